@@ -1,0 +1,59 @@
+AC_PREREQ([2.69])
+AC_INIT([starspec], [0.1.0])
+AC_CONFIG_SRCDIR([starspec.pc.in])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.15 foreign subdir-objects no-define tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+dnl Libtool's current:revision:age, for every library of the package.
+AC_SUBST([LIBRARY_VERSION], [0:0:0])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_PROG_CXX
+AC_PROG_FC([gfortran flang ifx])
+AM_PROG_AR
+LT_INIT([disable-static])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config's Autoconf macros are missing: install pkg-config])])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])], [], [enable_werror=no])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+STARSPEC_CHECK_STARPU
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
+STARSPEC_CHECK_FFTW
+AC_SEARCH_LIBS([dlopen], [dl])
+STARSPEC_CHECK_CUDA
+STARSPEC_CHECK_MPI
+STARSPEC_CHECK_FORTRAN
+STARSPEC_CHECK_STARPUFFT
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka >= 1.1.3 fftw3l], [have_cmocka=yes], [have_cmocka="no (they need cmocka and fftw3l)"])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+dnl Programs built with the flags of starspec.pc must find a library under a private prefix when they run.
+AS_CASE([$prefix], [/usr], [], [PC_RPATH='-Wl,-rpath,${libdir}'])
+AC_SUBST([PC_RPATH])
+
+AC_CONFIG_FILES([Makefile starspec.pc])
+AC_OUTPUT
+
+cat <<EOF
+
+starspec $PACKAGE_VERSION
+
+  Prefix             $prefix
+  Compiler           $CC $CFLAGS $WERROR
+  StarPU             $starpu_version in $starpu_prefix
+  CUDA               $cuda_summary
+  MPI                $have_mpi
+  Fortran            $have_fortran
+  starpufft.h        $have_starpufft
+  Tests              $have_cmocka
+
+EOF

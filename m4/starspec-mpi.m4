@@ -1,0 +1,28 @@
+# STARSPEC_CHECK_MPI
+# Finds MPI and StarPU-MPI. MPI_CFLAGS and MPI_LIBS override pkg-config, and end up covering both.
+AC_DEFUN([STARSPEC_CHECK_MPI],
+[STARSPEC_FEATURE([mpi], [build libstarspec-mpi])
+AC_ARG_VAR([MPIRUN], [the command that starts the MPI tests])
+AS_IF([test "$have_mpi" = yes],
+	[PKG_CHECK_MODULES([STARPUMPI], [starpumpi-$STARPU_SERIES], [],
+		[STARSPEC_MISSING([mpi], [the StarPU in $starpu_prefix has no StarPU-MPI])])])
+AS_IF([test "$have_mpi" = yes],
+	[for MPI_MODULE in mpi-c mpi ompi-c mpich; do
+		PKG_CHECK_EXISTS([$MPI_MODULE], [break])
+	done
+	PKG_CHECK_MODULES([MPI], [$MPI_MODULE], [],
+		[STARSPEC_MISSING([mpi], [pkg-config finds no MPI; install libopenmpi-dev or set MPI_CFLAGS and MPI_LIBS])])])
+
+have_fftw_mpi=no
+AS_IF([test "$have_mpi" = yes],
+	[AC_DEFINE([STARSPEC_HAVE_MPI], [1], [libstarspec-mpi is built.])
+	AC_PATH_PROGS([MPIRUN], [mpirun mpiexec])
+	STARSPEC_SYSTEM_INCLUDES([MPI_CFLAGS])
+	STARSPEC_TRY_LINK([FFTW-MPI], [$MPI_CFLAGS $FFTW_CFLAGS], [-lfftw3_mpi $FFTW_LIBS $MPI_LIBS -lm],
+		[[#include <fftw3-mpi.h>]], [[fftw_mpi_init();]])
+	have_fftw_mpi=$linked
+	AS_IF([test $have_fftw_mpi = yes], [AC_DEFINE([STARSPEC_HAVE_FFTW_MPI], [1], [The benchmarks may use FFTW-MPI.])])
+	MPI_LIBS="$STARPUMPI_LIBS $MPI_LIBS"])
+AC_SUBST([FFTW_MPI_LIBS], [-lfftw3_mpi])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
+AM_CONDITIONAL([HAVE_FFTW_MPI], [test "$have_fftw_mpi" = yes])])

@@ -52,8 +52,8 @@ dist_man_MANS =
 dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES = $(BENCHMARKS) $(PC_FILES)
-EXTRA_DIST = autogen.sh LICENSE build-aux/case-driver build-aux/count-cases build-aux/starspec.map \
-	$(SCRIPT_TESTS) $(PC_FILES:.pc=.pc.in)
+EXTRA_DIST = autogen.sh quickstart LICENSE build-aux/build-starpu-cuda build-aux/case-driver build-aux/count-cases \
+	build-aux/packages.sh build-aux/starspec.map tests/install $(SCRIPT_TESTS) $(PC_FILES:.pc=.pc.in)
 
 PC_FILES =
 pkgconfig_DATA = starspec.pc $(PC_FILES)
@@ -94,11 +94,23 @@ LOG_DRIVER = $(SHELL) $(srcdir)/build-aux/case-driver
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = $(MKDIR_P) test-home; export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
-	MPIRUN='$(MPIRUN)' STARPU_NOPENCL=0 STARPU_WORKERS_NOBIND=1 STARPU_SILENT=1 \
+	MPIRUN='$(MPIRUN)' OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+	STARPU_NOPENCL=0 STARPU_WORKERS_NOBIND=1 STARPU_SILENT=1 \
 	STARPU_HOME='$(abs_top_builddir)/test-home' STARSPEC_KERNEL_CACHE='$(abs_top_builddir)/test-home/kernels';
 
+.PHONY: test-programs
+test-programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
+
+INSTALLED_ENVIRONMENT = $(AM_TESTS_ENVIRONMENT) export CC='$(CC)' CXX='$(CXX)' FC='$(FC)' CUDA_LIBS='$(CUDA_LIBS)' \
+	PKG_CONFIG_PATH='$(DESTDIR)$(pkgconfigdir):$(PKG_CONFIG_PATH)'; \
+	rm -rf test-install && mkdir test-install && cd test-install &&
+installcheck-local:
+	@$(INSTALLED_ENVIRONMENT) bash '$(abs_srcdir)/tests/install/programs.sh'
+	@$(INSTALLED_ENVIRONMENT) bash '$(abs_srcdir)/tests/install/manual.sh' '$(abs_srcdir)/README.md' '$(abs_srcdir)'/docs/*.md
+
 clean-local:
-	rm -rf test-home *.mod $(CU_DEPFILES)
+	rm -rf test-home test-install *.mod $(CU_DEPFILES)
 
 include build-aux/make/core.am
 include build-aux/make/expr.am

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Builds and runs programs outside the tree against an installed starspec, with nothing but pkg-config's flags.
+# Run by `make installcheck`, in an empty folder.
+# shellcheck disable=SC2046,SC2086 # compilers and flags are lists of words
+set -euo pipefail
+here=$(dirname "$0")
+strict="-Wall -Wextra -Werror"
+
+for header in "$(pkg-config --variable=includedir starspec)"/starspec*.h; do
+	module=starspec
+	[[ $header != *mpi* ]] || module=starspec-mpi
+	if [[ $header =~ cuda|cufft && -z $CUDA_LIBS ]]; then
+		continue
+	fi
+	echo "#include <${header##*/}>" >header.c
+	$CC -std=gnu11 $strict -fsyntax-only header.c $(pkg-config --cflags $module)
+	$CXX -x c++ -std=c++11 $strict -DOMPI_SKIP_MPICXX -fsyntax-only header.c $(pkg-config --cflags $module)
+	echo "PASS: ${header##*/} stands alone in C and C++"
+done
+
+$CC -std=gnu11 $strict -o from-c "$here/program.c" $(pkg-config --cflags --libs starspec)
+./from-c
+echo "PASS: a C program"
+
+$CXX $strict -o from-c++ -x c++ "$here/program.c" -x none $(pkg-config --cflags --libs starspec)
+./from-c++
+echo "PASS: a C++ program"
+
+if command -v cmake >/dev/null; then
+	cmake -S "$here" -B cmake >/dev/null
+	MAKEFLAGS='' cmake --build cmake >/dev/null
+	cmake/program
+	echo "PASS: a CMake project"
+else
+	echo "SKIP: a CMake project (there is no cmake)"
+fi

@@ -14,6 +14,7 @@
 #   another library  lib_LTLIBRARIES += libx.la      with libx_la_LDFLAGS = $(LIBRARY_LDFLAGS) and its export list
 #   .pc file         PC_FILES += x.pc                made from x.pc.in at the top, by config.status
 #   manual page      dist_doc_DATA += docs/x.md      also dist_man_MANS, EXTRA_DIST, CLEANFILES, BUILT_SOURCES
+#   clang-tidy       make tidy FILES='src/base/error.c'
 #
 # Conditionals: HAVE_CUDA, HAVE_CUPTI, HAVE_MPI, HAVE_FFTW_MPI, HAVE_STARPUFFT (each also STARSPEC_HAVE_... in config.h),
 # HAVE_FORTRAN and HAVE_CMOCKA. config.h, which defines _GNU_SOURCE, is included in every C file by the command line.
@@ -72,6 +73,10 @@ EXTRA_PROGRAMS = $(BENCHMARKS)
 .PHONY: bench
 bench: all
 	$(MAKE) $(AM_MAKEFLAGS) $(BENCHMARKS)
+
+.PHONY: tidy
+tidy: $(BUILT_SOURCES)
+	@clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- -I. $(AM_CPPFLAGS) $(MPI_CFLAGS) $(CUPTI_CFLAGS) -std=gnu11
 
 UNIT_TESTS =
 SCRIPT_TESTS =

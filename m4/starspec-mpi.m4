@@ -23,6 +23,7 @@ AS_IF([test "$have_mpi" = yes],
 	have_fftw_mpi=$linked
 	AS_IF([test $have_fftw_mpi = yes], [AC_DEFINE([STARSPEC_HAVE_FFTW_MPI], [1], [The benchmarks may use FFTW-MPI.])])
 	MPI_LIBS="$STARPUMPI_LIBS $MPI_LIBS"])
+AC_SUBST([MPI_MODULE])
 AC_SUBST([FFTW_MPI_LIBS], [-lfftw3_mpi])
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 AM_CONDITIONAL([HAVE_FFTW_MPI], [test "$have_fftw_mpi" = yes])])

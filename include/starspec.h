@@ -1,0 +1,183 @@
+/*
+ * starspec: FFTs and array kernels as StarPU tasks.
+ *
+ * - Functions return 0 or a negative errno value, and starspec_last_error() then says why, on the calling thread.
+ * - A NULL struct pointer, like a zero field, means the default. New fields come out of `reserved`, which callers
+ *   leave zero, so a struct never changes size.
+ * - An operation's tasks are submitted before the call returns, and follow StarPU's sequential consistency with the
+ *   application's own tasks. Strings and structs are copied. Any thread may submit, and so may a task's callback.
+ * - A refused call changes nothing. A task that fails marks its outputs, and the mark follows the data until it is
+ *   overwritten. A blocking call made on a worker returns -EDEADLK.
+ */
+#ifndef STARSPEC_H
+#define STARSPEC_H
+
+#include <starpu.h>
+#include <starspec_types.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct starspec_array *starspec_array_t;
+typedef struct starspec_chain *starspec_chain_t;
+
+int starspec_init(void);     /* after starpu_init(): sets up every worker's state. Calls nest. */
+int starspec_shutdown(void); /* before starpu_shutdown(); waits for the library's tasks */
+int starspec_wait(void);     /* waits for the library's tasks; returns the first failure since the last call */
+const char *starspec_last_error(void);
+const char *starspec_version(void);
+
+/* Arrays. Axis 0 is contiguous, as in StarPU, Fortran and gtensor. */
+
+struct starspec_tiling {
+	size_t tile[STARSPEC_MAX_DIMS]; /* extent of a tile on each axis; 0: the whole axis */
+	uint64_t reserved[8];
+};
+
+/* Storage owned by StarPU. With ndim 0, a single element. */
+int starspec_array_create(starspec_array_t *array, enum starspec_type type, unsigned ndim, const size_t *shape,
+			  const struct starspec_tiling *tiling);
+/* The application's packed host memory. It is current between acquire and release, and after destroy. */
+int starspec_array_register(starspec_array_t *array, void *data, enum starspec_type type, unsigned ndim,
+			    const size_t *shape, const struct starspec_tiling *tiling);
+/* The application's own handle, never copied or unregistered. With no shape, the handle's extents are used. */
+int starspec_array_wrap(starspec_array_t *array, starpu_data_handle_t handle, enum starspec_type type, unsigned ndim,
+			const size_t *shape);
+/* The handle of one tile, for the application's own tasks. An untiled array has tile 0 only. */
+int starspec_array_handle(starspec_array_t array, size_t tile, starpu_data_handle_t *handle);
+int starspec_array_acquire(starspec_array_t array, enum starpu_data_access_mode mode);
+int starspec_array_release(starspec_array_t array);
+int starspec_array_write(starspec_array_t array, const void *packed);
+int starspec_array_read(starspec_array_t array, void *packed);
+/* Views, chains and tasks keep the data alive. Blocks only to bring registered memory up to date. */
+int starspec_array_destroy(starspec_array_t array);
+
+struct starspec_array_info {
+	enum starspec_type type;
+	unsigned ndim;
+	size_t shape[STARSPEC_MAX_DIMS]; /* 1 from ndim on */
+	size_t tile[STARSPEC_MAX_DIMS];	 /* the largest extent that one tile covers */
+	size_t tile_count;		 /* of the array underneath, numbered with axis 0 fastest */
+	uint64_t reserved[8];
+};
+int starspec_array_get_info(starspec_array_t array, struct starspec_array_info *info);
+
+/* Views share their base's data, and are destroyed like any array. */
+
+/* Indices start, start + step, ... short of stop. Nothing wraps round: step -1 with stop -1 ends at index 0. */
+int starspec_array_slice(starspec_array_t *view, starspec_array_t base, unsigned axis, ptrdiff_t start, ptrdiff_t stop,
+			 ptrdiff_t step);
+/* Axis d of the view is axis order[d] of the base. */
+int starspec_array_permute(starspec_array_t *view, starspec_array_t base, const unsigned *order);
+/* The same elements in the same order. Refused where that would take a copy. */
+int starspec_array_reshape(starspec_array_t *view, starspec_array_t base, unsigned ndim, const size_t *shape);
+/* The same bytes as another type. Where the sizes differ, axis 0 must be contiguous, and its extent changes. */
+int starspec_array_reinterpret(starspec_array_t *view, starspec_array_t base, enum starspec_type type);
+
+/* Operations. */
+
+struct starspec_options {
+	const char *name; /* shown in StarPU's traces and as the kernel's name in a GPU profiler */
+	int priority;
+	uint32_t where;		/* STARPU_CPU, STARPU_CUDA; 0: any */
+	starspec_chain_t chain; /* record the operation there instead of submitting it */
+	/* Sees each task just before it is submitted. The task's callback is the application's to set. */
+	void (*customize)(struct starpu_task *task, void *arg);
+	void *customize_arg;
+	uint64_t reserved[8];
+};
+
+/* Element types choose the transform: real to complex goes forward, complex to real backward. */
+struct starspec_fft_spec {
+	unsigned axes;	 /* bit d: axis d; 0: all. The other axes are batches. */
+	unsigned halved; /* the bit of the axis that a real transform halves to n/2+1; 0: the lowest of axes */
+	enum starspec_norm norm;
+	bool destroy_input;
+	uint64_t reserved[8];
+};
+int starspec_fft_forward(starspec_array_t out, starspec_array_t in, const struct starspec_fft_spec *spec,
+			 const struct starspec_options *options);
+int starspec_fft_backward(starspec_array_t out, starspec_array_t in, const struct starspec_fft_spec *spec,
+			  const struct starspec_options *options);
+/* out[i] = transform of in[i] for each i < count. Small transforms of one layout share tasks and launches. */
+int starspec_fft_group(enum starspec_direction direction, size_t count, const starspec_array_t *out,
+		       const starspec_array_t *in, const struct starspec_fft_spec *spec,
+		       const struct starspec_options *options);
+/* Builds this transform's plans on every worker that options allows, without touching the data. Blocks. */
+int starspec_fft_warm_up(enum starspec_direction direction, starspec_array_t out, starspec_array_t in,
+			 const struct starspec_fft_spec *spec, const struct starspec_options *options);
+/* The least length >= n with no prime factor above 7. */
+int starspec_next_fast_length(size_t n, size_t *length);
+
+/* A name bound to an array or, where array is NULL, to a scalar. A list ends at a NULL name; unused names are fine. */
+struct starspec_arg {
+	const char *name;
+	starspec_array_t array;
+	double value, imag;
+	bool is_complex; /* a nonzero imag without it is an error */
+	uint64_t reserved[2];
+};
+int starspec_assign(const char *statements, const struct starspec_arg *args, const struct starspec_options *options);
+
+/* out = in, converting the type and broadcasting. With a permuted view on either side, a transpose. */
+int starspec_copy(starspec_array_t out, starspec_array_t in, const struct starspec_options *options);
+/* Moves frequency 0 to index n/2 on each of axes (0: all), and back. */
+int starspec_fftshift(starspec_array_t out, starspec_array_t in, unsigned axes, const struct starspec_options *options);
+int starspec_ifftshift(starspec_array_t out, starspec_array_t in, unsigned axes,
+		       const struct starspec_options *options);
+
+/*
+ * Spectral zero-padding and truncation, on each axis where the extents differ. Nothing is scaled. The smaller
+ * spectrum's Nyquist mode is dropped: padding does not read it, and truncation sets it to 0.
+ */
+struct starspec_resize_spec {
+	unsigned halved; /* the bit of the axis that holds only frequencies >= 0; 0: none */
+	bool odd;	 /* the smaller spectrum's real length on that axis is odd, so it has no Nyquist mode */
+	uint64_t reserved[4];
+};
+int starspec_spectrum_pad(starspec_array_t out, starspec_array_t in, const struct starspec_resize_spec *spec,
+			  const struct starspec_options *options);
+int starspec_spectrum_truncate(starspec_array_t out, starspec_array_t in, const struct starspec_resize_spec *spec,
+			       const struct starspec_options *options);
+
+/* The application's own code as an operation: called once a tile, with tiles[i] taken from operands[i]. */
+struct starspec_function {
+	starspec_tile_function cpu, cuda; /* either may be NULL; cuda must only queue work on the stream */
+	const void *arg;		  /* arg_size bytes of it are copied */
+	size_t arg_size;
+	unsigned whole_axes; /* bit d: no tile may cut axis d */
+	uint64_t reserved[4];
+};
+struct starspec_operand {
+	starspec_array_t array;
+	enum starpu_data_access_mode mode; /* STARPU_R, STARPU_W (every element is written) or STARPU_RW */
+};
+int starspec_apply(const struct starspec_function *function, unsigned count, const struct starspec_operand *operands,
+		   const struct starspec_options *options);
+
+/* Chains: operations recorded once and submitted many times. */
+
+int starspec_chain_create(starspec_chain_t *chain);
+/* Owned by the chain, usable only in it, and undefined at the start of each submission. */
+int starspec_chain_temporary(starspec_array_t *array, starspec_chain_t chain, enum starspec_type type, unsigned ndim,
+			     const size_t *shape, const struct starspec_tiling *tiling);
+/* Each operation keeps the value that it recorded until this sets every use of the name. */
+int starspec_chain_set(starspec_chain_t chain, const char *scalar, double value, double imag);
+/* From now on, operations recorded on `recorded` or on any view of its data use `array`, of the same layout. */
+int starspec_chain_rebind(starspec_chain_t chain, starspec_array_t recorded, starspec_array_t array);
+int starspec_chain_submit(starspec_chain_t chain, const struct starspec_options *options);
+/* Compiles the chain and builds its plans on every worker that options allows, without running it. Blocks. */
+int starspec_chain_warm_up(starspec_chain_t chain, const struct starspec_options *options);
+/* Prints what the chain becomes: its tasks, kernels and passes over memory, and why something was not fused. */
+int starspec_chain_print(starspec_chain_t chain, FILE *stream, const struct starspec_options *options);
+int starspec_chain_destroy(starspec_chain_t chain);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,23 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char message[ERROR_MESSAGE_SIZE];
+
+void error_set(const char *format, ...)
+{
+	char fresh[ERROR_MESSAGE_SIZE];
+	va_list arguments;
+	va_start(arguments, format);
+	if (vsnprintf(fresh, sizeof fresh, format, arguments) < 0)
+		fresh[0] = '\0';
+	va_end(arguments);
+	memcpy(message, fresh, strlen(fresh) + 1);
+}
+
+const char *error_message(void)
+{
+	return message;
+}

@@ -1,0 +1,24 @@
+/* The calling thread's last error message. */
+#ifndef STARSPEC_BASE_ERROR_H
+#define STARSPEC_BASE_ERROR_H
+
+#include <errno.h>
+
+enum { ERROR_MESSAGE_SIZE = 512 };
+
+/* The arguments may include error_message() itself, to add context. */
+void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *error_message(void);
+
+/* Sets the message and gives -code: `return fail(EINVAL, "axis %u ...", axis);`. */
+#define fail(code, ...) (error_set(__VA_ARGS__), -(code))
+
+/* Returns a nonzero status from the enclosing function. Only where nothing is left to release. */
+#define TRY(call)                     \
+	do {                          \
+		int tried = (call);   \
+		if (tried)            \
+			return tried; \
+	} while (0)
+
+#endif

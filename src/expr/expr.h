@@ -1,0 +1,26 @@
+/* From the text of an assignment to passes. */
+#ifndef STARSPEC_EXPR_EXPR_H
+#define STARSPEC_EXPR_EXPR_H
+
+#include "program/sequence.h"
+
+enum { EXPR_MAX_TEXT = 64 << 10 };
+
+/* What a name stands for. */
+struct binding {
+	const char *name;
+	bool is_array;
+
+	struct access view;   /* array: its slot is in the sequence already; no maps */
+	size_t room[DIMS][2]; /* array: how far ghost() may read before and after the view, in its own steps */
+	uint32_t scalar;      /* scalar: its number among the task's scalars */
+	bool is_complex;
+};
+
+/*
+ * Appends passes, and the temporaries they need, that act as the statements run in order. A statement over an empty
+ * shape adds none. After a failure the sequence may hold some of them.
+ */
+int expr_lower(const char *statements, const struct binding *bindings, unsigned count, struct sequence *sequence);
+
+#endif

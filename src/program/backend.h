@@ -1,0 +1,63 @@
+/* What a back end provides, and what it is given: pointers, strides and a stream. It knows nothing of tasks. */
+#ifndef STARSPEC_PROGRAM_BACKEND_H
+#define STARSPEC_PROGRAM_BACKEND_H
+
+#include "program/sequence.h"
+
+enum backend_id { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT };
+
+struct frame;
+
+/* One kind of object in a worker's plan cache. Its key is compared as bytes. */
+struct plan_kind {
+	int (*create)(const void *key, const struct frame *frame, void **plan, size_t *bytes);
+	void (*destroy)(void *plan);
+};
+
+/* One run of a sequence on one worker. */
+struct frame {
+	char *const *base;     /* by slot: an access starts at base[slot] + layout.offset */
+	const double *scalars; /* real and imaginary part of each, on the host */
+	void *work;	       /* at least what prepare asked for, aligned to 256 bytes; undefined at each step */
+	size_t work_bytes;
+	int *index_error; /* a gather out of range stores 1 here; the worker's device can write it */
+	void *stream;	  /* cudaStream_t */
+	int device;
+	bool plan_only; /* a warm-up: find the plans and touch no data; base gives only the alignment */
+
+	/* Finds or makes a plan in this worker's cache. It stays valid to the end of the task. */
+	int (*find_plan)(const struct frame *frame, const struct plan_kind *kind, const void *key, size_t key_size,
+			 void **plan);
+	void *worker;
+};
+
+/* One back end's handling of one kind of step. Only run is required. */
+struct step_runner {
+	/* NULL if the step can run as it is; else why not, as a static phrase for starspec_chain_print(). */
+	const char *(*refusal)(const struct step *step, const struct slot *slots);
+	/* The slow work, on the submitting thread. The result is immutable: all workers use it at once. */
+	int (*prepare)(const struct step *step, const struct slot *slots, void **prepared, size_t *work_bytes);
+	/*
+	 * A GPU only queues work, with no allocation or wait, for exactly the step that was prepared. A CPU may get
+	 * that step with other offsets and strides (a handle with leading dimensions), or narrowed.
+	 */
+	int (*run)(const struct step *step, const void *prepared, const struct frame *frame);
+	void (*release)(void *prepared);
+};
+
+struct backend {
+	enum backend_id id;
+	const char *name;
+	const struct step_runner *runner[STEP_CALL + 1]; /* by step kind; NULL where there is none */
+};
+
+static inline const char *backend_refusal(const struct backend *backend, const struct step *step,
+					  const struct slot *slots)
+{
+	const struct step_runner *runner = backend->runner[step->kind];
+	if (!runner)
+		return "the back end has no such step";
+	return runner->refusal ? runner->refusal(step, slots) : NULL;
+}
+
+#endif

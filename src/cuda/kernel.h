@@ -14,9 +14,12 @@ struct launch {
 	size_t shared_bytes;
 };
 
+/* For tests on a machine with no GPU: kernels are compiled for `devices`, but not loaded. */
+extern bool kernels_compile_only;
+
 /* Thread-safe and slow: call it from prepare. shared_bytes is the most dynamic shared memory of any launch. */
 int kernel_acquire(const char *source, const char *name, size_t shared_bytes, struct kernel **kernel);
-/* A released kernel may still be running, and is found again by the next acquire of the same source. */
+/* A released kernel may still be running, and is found again by the next acquire of the same source. Takes NULL. */
 void kernel_release(struct kernel *kernel);
 /* Queues the kernel on the frame's stream. parameters is its single by-value argument. */
 int kernel_launch(const struct kernel *kernel, const struct launch *launch, void *parameters,

@@ -1,0 +1,54 @@
+/* Gathers a sequence's steps into clusters, each to become one step, in an order that keeps every dependency. */
+#ifndef STARSPEC_GRAPH_FUSE_CLUSTER_H
+#define STARSPEC_GRAPH_FUSE_CLUSTER_H
+
+#include "graph/fuse/uses.h"
+
+enum { MAX_MEMBERS = 64 };
+
+struct cluster {
+	unsigned count;
+	unsigned members[MAX_MEMBERS]; /* step numbers, in the order they run */
+	uint64_t reads, writes;	       /* bit slot % 64, to rule most conflicts out at once */
+	const struct step *transform;  /* the first among the members, or NULL */
+	const char *refusal;	       /* why the last sweep left it apart from an earlier cluster, or NULL */
+};
+
+/* The sequence's steps stay as they are until clustering_finish(). */
+struct clustering {
+	struct sequence *sequence;
+	struct uses uses;
+	struct fate *fates; /* by use, for the written ones */
+	struct cluster *clusters;
+	unsigned count;
+};
+
+struct join_policy {
+	/* A cheap first test. */
+	bool (*wants)(void *context, const struct cluster *earlier, const struct cluster *later);
+	/* Leaves refusal NULL if the cluster can run as one step. */
+	int (*judge)(void *context, const struct cluster *joined, const char **refusal);
+	void *context;
+};
+
+/* Each step starts as a cluster of its own. Free it after a failure too. */
+int clustering_start(struct clustering *clustering, struct sequence *sequence);
+/* Offers each cluster to those before it, nearest first, and goes over them again while that joins more. */
+int clustering_join(struct clustering *clustering, const struct join_policy *policy);
+/* Replaces the sequence's steps by those that build makes, one of each cluster. */
+int clustering_finish(struct clustering *clustering,
+		      int (*build)(void *context, const struct cluster *cluster, struct step *step), void *context);
+void clustering_free(struct clustering *clustering);
+
+static inline const struct step *cluster_step(const struct clustering *clustering, const struct cluster *cluster,
+					      unsigned member)
+{
+	return &clustering->sequence->steps[cluster->members[member]];
+}
+
+/* Whether later reads something that earlier writes. */
+bool cluster_feeds(const struct clustering *clustering, const struct cluster *earlier, const struct cluster *later);
+/* Whether both read one view that is not broadcast. */
+bool clusters_share_input(const struct clustering *clustering, const struct cluster *a, const struct cluster *b);
+
+#endif

@@ -1,0 +1,188 @@
+#include "graph/fuse/inline.h"
+
+#include "base/error.h"
+#include "graph/fuse/import.h"
+#include "graph/fuse/uses.h"
+
+enum { MAX_PRODUCER_NODES = 48, MAX_PRODUCER_LOADS = 4, MAX_CONSUMER_NODES = 512, MAX_CONSUMER_ACCESSES = 64 };
+/* A costly producer may run this many times as often as before: enough for the 3/2 rule on three axes. */
+enum { MAX_COSTLY_REPEATS = 4 };
+
+struct inlining {
+	const struct step *producer;
+	const struct access *load; /* the consumer's, of what the producer stores */
+	unsigned item;		   /* its number */
+	uint32_t result;
+};
+
+static int emit_select(struct step *pass, enum starspec_type type, uint32_t condition, uint32_t yes, uint32_t no,
+		       uint32_t *value)
+{
+	return step_add_node(pass, &(struct node){.op = NODE_SELECT, .type = type, .operand = {condition, yes, no}},
+			     value);
+}
+
+static int emit_index_below(struct step *pass, unsigned axis, size_t bound, uint32_t *value)
+{
+	struct node less = {.op = NODE_LESS, .type = STARSPEC_I32};
+	TRY(emit_index(pass, axis, 0, &less.operand[0]));
+	TRY(emit_integer(pass, (int64_t)bound, &less.operand[1]));
+	return step_add_node(pass, &less, value);
+}
+
+static int emit_producer_index(const struct inlining *inlining, struct step *to, unsigned axis, uint32_t *value)
+{
+	const struct axis_map *map = &inlining->load->map[axis];
+	int64_t origin = (int64_t)inlining->producer->origin[axis];
+	if (inlining->producer->shape[axis] == 1)
+		return emit_integer(to, origin, value);
+	if (map->low_shift == map->high_shift)
+		return emit_index(to, axis, origin + map->low_shift, value);
+	uint32_t is_low, low, high;
+	TRY(emit_index_below(to, axis, map->low, &is_low));
+	TRY(emit_index(to, axis, origin + map->low_shift, &low));
+	TRY(emit_index(to, axis, origin + map->high_shift, &high));
+	return emit_select(to, STARSPEC_I64, is_low, low, high, value);
+}
+
+static int take_producer_node(void *context, struct step *to, const struct node *node, uint32_t *value)
+{
+	struct inlining *inlining = context;
+	if (node->op == NODE_INDEX)
+		return emit_producer_index(inlining, to, node->axis, value);
+	if (node->op == NODE_STORE) {
+		inlining->result = node->operand[0];
+		return 0;
+	}
+	if (node->op != NODE_LOAD)
+		return IMPORT_AS_IT_IS;
+	struct access source = inlining->producer->accesses[node->item];
+	for (unsigned d = 0; d < DIMS; d++)
+		if (source.layout.shape[d] != 1)
+			source.map[d] = inlining->load->map[d];
+	return emit_load(to, &source, value);
+}
+
+static int zero_gap(struct step *pass, const struct access *load, unsigned axis, uint32_t *value)
+{
+	const struct axis_map *map = &load->map[axis];
+	if (map->low == map->high)
+		return 0;
+	uint32_t zero, below_low, below_high, upper;
+	TRY(step_add_node(pass, &(struct node){.op = NODE_CONSTANT, .type = load->type}, &zero));
+	TRY(emit_index_below(pass, axis, map->low, &below_low));
+	TRY(emit_index_below(pass, axis, map->high, &below_high));
+	TRY(emit_select(pass, load->type, below_high, zero, *value, &upper));
+	return emit_select(pass, load->type, below_low, *value, upper, value);
+}
+
+static int replace_load(void *context, struct step *to, const struct node *node, uint32_t *value)
+{
+	struct inlining *inlining = context;
+	if (node->op != NODE_LOAD || node->item != inlining->item)
+		return IMPORT_AS_IT_IS;
+	TRY(import_nodes(to, inlining->producer, take_producer_node, inlining));
+	*value = inlining->result;
+	for (unsigned d = 0; d < DIMS; d++)
+		TRY(zero_gap(to, inlining->load, d, value));
+	return 0;
+}
+
+static bool is_costly(const struct node *node)
+{
+	return (node->op >= NODE_ARG && node->op <= NODE_TANH) || node->op == NODE_ABS || node->op == NODE_DIVIDE ||
+	       node->op == NODE_POW || node->op == NODE_ATAN2;
+}
+
+static bool is_simple(const struct step *producer)
+{
+	if (producer->kind != STEP_PASS || producer->node_count > MAX_PRODUCER_NODES ||
+	    producer->access_count > MAX_PRODUCER_LOADS + 1)
+		return false;
+	unsigned stores = 0;
+	for (unsigned i = 0; i < producer->node_count; i++) {
+		enum node_op op = producer->nodes[i].op;
+		if (op == NODE_GATHER || node_reduces(op))
+			return false;
+		stores += op == NODE_STORE;
+	}
+	for (unsigned i = 0; i < producer->access_count; i++)
+		if (access_mapped_axes(&producer->accesses[i]))
+			return false;
+	return stores == 1;
+}
+
+static bool is_worthwhile(const struct step *producer, const struct step *consumer, const struct access *load)
+{
+	size_t produced = shape_count(producer->shape);
+	size_t consumed = shape_count(consumer->shape);
+	bool costly = false;
+	for (unsigned i = 0; i < producer->node_count; i++)
+		costly |= is_costly(&producer->nodes[i]);
+	if (produced < consumed)
+		return !costly || (access_mapped_axes(load) && consumed / MAX_COSTLY_REPEATS <= produced);
+	/* Passes of one shape can merge, so this only pays where the inputs are smaller than the result. */
+	size_t loaded = 0;
+	for (unsigned i = 0; i < producer->access_count; i++)
+		if (producer->accesses[i].mode == ACCESS_READ)
+			loaded += access_bytes(&producer->accesses[i]);
+	return !costly && !access_mapped_axes(load) && loaded < access_bytes(load) / 2;
+}
+
+static bool inputs_survive(const struct sequence *sequence, unsigned producer, unsigned consumer)
+{
+	const struct step *step = &sequence->steps[producer];
+	for (unsigned i = 0; i < step->access_count; i++)
+		for (unsigned later = producer; step->accesses[i].mode == ACCESS_READ && later <= consumer; later++)
+			if (step_writes_to(&sequence->steps[later], &step->accesses[i]))
+				return false;
+	return true;
+}
+
+static const struct step *find_producer(const struct sequence *sequence, unsigned index, unsigned item)
+{
+	const struct step *consumer = &sequence->steps[index];
+	const struct access *load = &consumer->accesses[item];
+	struct use writer;
+	if (load->mode != ACCESS_READ || sequence->slots[load->slot].kind != SLOT_TEMPORARY ||
+	    access_has_op(consumer, item, NODE_GATHER) || !find_writer(sequence, index, load, &writer))
+		return NULL;
+	const struct step *producer = &sequence->steps[writer.step];
+	const struct access *store = step_access(producer, writer.access);
+	bool fits = is_simple(producer) && store->type == load->type && layout_equal(&store->layout, &load->layout) &&
+		    is_worthwhile(producer, consumer, load) && inputs_survive(sequence, writer.step, index);
+	return fits ? producer : NULL;
+}
+
+static bool has_room(const struct step *consumer)
+{
+	unsigned scalars = 0;
+	for (unsigned i = 0; i < consumer->node_count; i++)
+		scalars += consumer->nodes[i].op == NODE_SCALAR;
+	return consumer->node_count <= MAX_CONSUMER_NODES && consumer->access_count <= MAX_CONSUMER_ACCESSES &&
+	       scalars + MAX_PRODUCER_NODES <= PASS_MAX_SCALARS;
+}
+
+static int inline_into(struct sequence *sequence, unsigned index)
+{
+	struct step *consumer = &sequence->steps[index];
+	unsigned own_accesses = consumer->access_count;
+	bool changed = false;
+	for (unsigned item = 0; item < own_accesses && has_room(consumer); item++) {
+		struct inlining inlining = {.producer = find_producer(sequence, index, item), .item = item};
+		if (!inlining.producer)
+			continue;
+		inlining.load = &consumer->accesses[item];
+		TRY(rewrite_pass(consumer, replace_load, &inlining));
+		changed = true;
+	}
+	return changed ? prune_pass(consumer) : 0;
+}
+
+int inline_producers(struct sequence *sequence)
+{
+	for (unsigned i = 0; i < sequence->step_count; i++)
+		if (sequence->steps[i].kind == STEP_PASS)
+			TRY(inline_into(sequence, i));
+	return 0;
+}

@@ -4,16 +4,17 @@
 
 #include "program/sequence.h"
 
-enum { EXPR_MAX_TEXT = 64 << 10 };
+enum { EXPR_MAX_TEXT = 64 << 10, EXPR_MAX_DEPTH = 200 };
 
 /* What a name stands for. */
 struct binding {
 	const char *name;
 	bool is_array;
 
-	struct access view;   /* array: its slot is in the sequence already; no maps */
-	size_t room[DIMS][2]; /* array: how far ghost() may read before and after the view, in its own steps */
-	uint32_t scalar;      /* scalar: its number among the task's scalars */
+	struct access view;	   /* array: its slot is in the sequence already; no maps */
+	size_t room[DIMS][2];	   /* array: how far ghost() may read before and after the view, in its own steps */
+	ptrdiff_t lone_step[DIMS]; /* array: that step in bytes where the extent is 1, and the layout has no stride */
+	uint32_t scalar;	   /* scalar: its number among the task's scalars */
 	bool is_complex;
 };
 

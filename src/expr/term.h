@@ -1,0 +1,124 @@
+/*
+ * Typed whole-array values, as a graph that the statements of one assignment share. A local is a term, so using it
+ * inlines it. A term may turn into a load of a temporary at any time, but its type, shape and value never change.
+ */
+#ifndef STARSPEC_EXPR_TERM_H
+#define STARSPEC_EXPR_TERM_H
+
+#include "base/error.h"
+#include "expr/expr.h"
+#include "expr/lexer.h"
+
+enum term_kind {
+	TERM_NODE,   /* as in node.h; a gather's second operand is what it reads, and a reduction gives a value */
+	TERM_EXTENT, /* of node.axis, while that is open */
+	TERM_SHIFT,  /* operand 0, read at a periodic offset */
+};
+
+/* The resources of which a pass has only so many. */
+enum pass_limit { LIMIT_NODES, LIMIT_ACCESSES, LIMIT_SCALARS, LIMIT_COUNT };
+
+struct term {
+	enum term_kind kind;
+	struct node node; /* its operands, and the number of its access, are set only in a pass */
+	struct term *operand[3];
+	size_t shape[DIMS];
+	unsigned open; /* axes whose index or extent it uses, and whose extent no statement has given yet */
+	bool weak;     /* has no array's precision, so it takes that of the float array it meets */
+	bool whole;    /* holds whole numbers, whatever its type */
+
+	struct access *view;	       /* load; owned */
+	const struct binding *binding; /* load: the array, while the term is nothing but its name */
+	unsigned reduced;	       /* reduction: its axes */
+	ptrdiff_t shift[DIMS];
+
+	/* Notes that a walk over the graph keeps. */
+	unsigned visit, cost[LIMIT_COUNT];
+	uint32_t number;
+	struct term *closed;
+	bool stale, kept;
+};
+
+struct term_list {
+	struct term **items;
+	size_t count;
+};
+
+/* The first failure sticks in status. From then on terms are not made, and `failed` stands in for each. */
+struct term_graph {
+	int status;
+	const struct token *place; /* where a failure is reported */
+	struct term_list terms;
+	struct term failed;
+	unsigned visits;
+	size_t effort;
+	struct sequence *sequence;
+};
+
+void graph_init(struct term_graph *graph, struct sequence *sequence, const struct token *place);
+void graph_free(struct term_graph *graph);
+/* Records a status whose message is set. True if there has been no failure. */
+bool graph_check(struct term_graph *graph, int status);
+/* Fails at graph->place, and gives the stand-in term. */
+struct term *graph_fail(struct term_graph *graph, int code, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+#define refuse(graph, ...) graph_fail(graph, EINVAL, __VA_ARGS__)
+/* Counts work, and fails before a hostile text can take more than seconds. True if there has been no failure. */
+bool graph_spend(struct term_graph *graph, size_t effort);
+
+/* A model for term_make(): one element, no operands. */
+struct term term_model(enum node_op op, enum starspec_type type);
+/* Adds a term like model, whose shape is broadcast with those of its operands. */
+struct term *term_make(struct term_graph *graph, const struct term *model);
+/* Weak if all its operands are. Unused operands are NULL. */
+struct term *term_node(struct term_graph *graph, enum node_op op, enum starspec_type type, struct term *a,
+		       struct term *b);
+struct term *term_integer(struct term_graph *graph, int64_t value);
+struct term *term_real(struct term_graph *graph, double value);
+/* A constant of the given term's type, weakness and shape. */
+struct term *term_constant_like(struct term_graph *graph, const struct term *like, int value);
+struct term *term_load(struct term_graph *graph, const struct access *view);
+/* Turns a term into a load of a view that holds its value; into 0 where view is NULL. */
+void term_replace(struct term_graph *graph, struct term *term, const struct access *view);
+/* The term with the given extents on those of axes that are open. */
+struct term *term_close(struct term_graph *graph, struct term *root, const size_t extent[DIMS], unsigned axes);
+
+enum walk { WALK_ALL, WALK_OPEN, WALK_PASS /* leaves out what a gather reads */ };
+/* What the roots are made of, each term once and after its operands. Empty after a failure. The caller frees items. */
+struct term_list term_walk(struct term_graph *graph, struct term *const *roots, size_t count, enum walk walk);
+void term_list_add(struct term_graph *graph, struct term_list *list, struct term *term);
+
+/* The axes whose extent is not 1. */
+unsigned shape_axes(const size_t shape[DIMS]);
+
+static inline bool term_is(const struct term *term, enum node_op op)
+{
+	return term->kind == TERM_NODE && term->node.op == op;
+}
+
+static inline bool term_reduces(const struct term *term)
+{
+	return term->kind == TERM_NODE && node_reduces(term->node.op);
+}
+
+static inline bool term_is_empty(const struct term *term)
+{
+	return !shape_count(term->shape);
+}
+
+static inline bool term_is_complex(const struct term *term)
+{
+	return type_is_complex(term->node.type);
+}
+
+static inline bool term_is_integer(const struct term *term)
+{
+	return type_is_integer(term->node.type);
+}
+
+static inline bool term_is_integer_constant(const struct term *term)
+{
+	return term_is(term, NODE_CONSTANT) && term_is_integer(term);
+}
+
+#endif

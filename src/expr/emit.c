@@ -166,7 +166,7 @@ static void mark_kept(const struct term_list *order, const struct term_list *roo
 	for (size_t i = 0; i < order->count; i++) {
 		struct term *term = order->items[i];
 		term->kept = false;
-		for (unsigned j = 0; term->open && j < COUNT_OF(term->operand) && term->operand[j]; j++)
+		for (unsigned j = 0; term->open && j < term_arity(term); j++)
 			term->operand[j]->kept = true;
 	}
 	for (size_t i = 0; i < roots->count; i++)
@@ -180,7 +180,7 @@ void emit_rescue(struct term_graph *graph, const struct term_list *roots, const 
 	for (size_t i = 0; i < order.count && !graph->status; i++) {
 		struct term *term = order.items[i];
 		term->stale = reads_from(term, written);
-		for (unsigned j = 0; j < COUNT_OF(term->operand) && term->operand[j]; j++)
+		for (unsigned j = 0; j < term_arity(term); j++)
 			term->stale |= term->operand[j]->stale;
 		if (term->stale && term->kept && !term->open) {
 			spill(graph, term);

@@ -19,9 +19,11 @@ static const struct infix {
 	{"*", LEVEL_PRODUCT, NODE_MULTIPLY, false}, {"/", LEVEL_PRODUCT, NODE_DIVIDE, false},
 };
 
-const struct token *parser_accept(struct parser *parser, const char *symbol)
+bool parser_accept(struct parser *parser, const char *symbol)
 {
-	return !parser->graph->status && token_is(parser->next, symbol) ? parser->next++ : NULL;
+	const bool found = !parser->graph->status && token_is(parser->next, symbol);
+	parser->next += found;
+	return found;
 }
 
 /* The graph, set to report a failure at the token. */
@@ -90,11 +92,11 @@ static struct term *parse_call(struct parser *parser, const struct token *name, 
 
 static struct term *parse_name(struct parser *parser, const struct token *name)
 {
-	const struct token *opening = parser_accept(parser, "(");
-	if (opening)
+	const struct token *opening = parser->next;
+	if (parser_accept(parser, "("))
 		return parse_call(parser, name, opening);
 	struct term *value = names_value(parser->names, parser->graph, name);
-	if (!(opening = parser_accept(parser, "[")))
+	if (!parser_accept(parser, "["))
 		return value;
 	if (term_is(value, NODE_SCALAR))
 		return refuse(at(parser, name), "%s is a scalar, so it has no elements at an offset",
@@ -133,7 +135,8 @@ static struct term *parse_unary(struct parser *parser)
 					    : term_not(at(parser, token), operand);
 	}
 	struct term *base = parse_primary(parser);
-	if (!(token = parser_accept(parser, "**")))
+	token = parser->next;
+	if (!parser_accept(parser, "**"))
 		return base;
 	struct term *exponent = nested(parser, parse_unary);
 	return term_binary(at(parser, token), NODE_POW, base, exponent);
@@ -188,8 +191,8 @@ static struct term *parse_choice(struct parser *parser, const struct token *ques
 struct term *parse_expression(struct parser *parser)
 {
 	struct term *condition = parse_infix(parser, LEVEL_OR);
-	const struct token *question = parser_accept(parser, "?");
-	if (!question)
+	const struct token *question = parser->next;
+	if (!parser_accept(parser, "?"))
 		return condition;
 	struct term *if_true = parse_choice(parser, question, condition, true);
 	expect_partner(parser, question, ":");

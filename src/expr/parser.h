@@ -14,7 +14,7 @@ struct parser {
 };
 
 /* Takes the next token if it is this symbol. Never after a failure, which ends every loop. */
-const struct token *parser_accept(struct parser *parser, const char *symbol);
+bool parser_accept(struct parser *parser, const char *symbol);
 /* Fails at the next token, which is not what the grammar wants. */
 struct term *parser_expected(struct parser *parser, const char *wanted);
 struct term *parse_expression(struct parser *parser);

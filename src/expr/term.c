@@ -102,32 +102,20 @@ static void broadcast(struct term_graph *graph, struct term *term, unsigned oper
 
 static bool holds_whole_numbers(const struct term *term)
 {
-	if (term->whole || term_is_integer(term))
-		return true;
-	switch (term->node.op) {
-	case NODE_FLOOR:
-		return true;
-	case NODE_CAST:
-	case NODE_NEGATE:
-	case NODE_ABS:
-		return term->operand[0]->whole;
-	case NODE_ADD:
-	case NODE_SUBTRACT:
-	case NODE_MULTIPLY:
-	case NODE_FMIN:
-	case NODE_FMAX:
-		return term->operand[0]->whole && term->operand[1]->whole;
-	case NODE_SELECT:
-		return term->operand[1]->whole && term->operand[2]->whole;
-	default:
-		return false;
-	}
+	static const bool keeps_whole[NODE_OP_COUNT] = {
+		[NODE_CAST] = true, [NODE_NEGATE] = true,   [NODE_ABS] = true,
+		[NODE_ADD] = true,  [NODE_SUBTRACT] = true, [NODE_MULTIPLY] = true,
+		[NODE_FMIN] = true, [NODE_FMAX] = true,	    [NODE_SELECT] = true,
+	};
+	bool whole = keeps_whole[term->node.op];
+	for (unsigned i = 0; i < term_arity(term); i++)
+		whole = whole && term->operand[i]->whole;
+	return whole || term->whole || term_is_integer(term) || term_is(term, NODE_FLOOR);
 }
 
 /* Once its operand's shape is final, a reduction may turn out to run over one element, or none. */
-static struct term *simplify_reduction(struct term_graph *graph, struct term *term)
+static struct term *simplify_reduction(struct term_graph *graph, struct term *term, struct term *operand)
 {
-	struct term *operand = term->operand[0];
 	if (!(shape_axes(operand->shape) & term->reduced))
 		return operand;
 	if (!term_is_empty(operand))
@@ -150,12 +138,13 @@ struct term *term_make(struct term_graph *graph, const struct term *model)
 		free(term);
 		return &graph->failed;
 	}
-	for (unsigned i = 0; i < COUNT_OF(term->operand) && term->operand[i]; i++) {
+	for (unsigned i = 0; i < term_arity(term); i++) {
 		broadcast(graph, term, i);
 		term->open |= term->operand[i]->open;
 	}
 	term->whole = holds_whole_numbers(term);
-	return term_reduces(term) && !term->open ? simplify_reduction(graph, term) : term;
+	struct term *first = term->operand[0];
+	return first && term_reduces(term) && !term->open ? simplify_reduction(graph, term, first) : term;
 }
 
 struct term *term_node(struct term_graph *graph, enum node_op op, enum starspec_type type, struct term *a,
@@ -225,7 +214,7 @@ void term_replace(struct term_graph *graph, struct term *term, const struct acce
 
 static struct term *unvisited_operand(const struct term *term, unsigned visit, enum walk walk)
 {
-	for (unsigned i = 0; i < COUNT_OF(term->operand) && term->operand[i]; i++) {
+	for (unsigned i = 0; i < term_arity(term); i++) {
 		const bool skipped = (walk == WALK_OPEN && !term->operand[i]->open) ||
 				     (walk == WALK_PASS && i >= node_arity(term->node.op));
 		if (!skipped && term->operand[i]->visit != visit)
@@ -273,7 +262,7 @@ static struct term *close_one(struct term_graph *graph, struct term *term, const
 	model.open = 0;
 	if (term_is(term, NODE_INDEX))
 		model.shape[axis] = extent[axis];
-	for (unsigned i = 0; i < COUNT_OF(model.operand) && model.operand[i]; i++)
+	for (unsigned i = 0; i < term_arity(term); i++)
 		if (model.operand[i]->open)
 			model.operand[i] = model.operand[i]->closed;
 	return term_make(graph, &model);

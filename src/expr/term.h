@@ -91,6 +91,11 @@ void term_list_add(struct term_graph *graph, struct term_list *list, struct term
 /* The axes whose extent is not 1. */
 unsigned shape_axes(const size_t shape[DIMS]);
 
+static inline unsigned term_arity(const struct term *term)
+{
+	return term->operand[0] ? (term->operand[1] ? (term->operand[2] ? 3 : 2) : 1) : 0;
+}
+
 static inline bool term_is(const struct term *term, enum node_op op)
 {
 	return term->kind == TERM_NODE && term->node.op == op;

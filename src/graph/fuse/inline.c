@@ -15,41 +15,41 @@ struct inlining {
 	uint32_t result;
 };
 
-static int emit_select(struct step *pass, enum starspec_type type, uint32_t condition, uint32_t yes, uint32_t no,
-		       uint32_t *value)
+static int put_select(struct step *pass, enum starspec_type type, uint32_t condition, uint32_t yes, uint32_t no,
+		      uint32_t *value)
 {
 	return step_add_node(pass, &(struct node){.op = NODE_SELECT, .type = type, .operand = {condition, yes, no}},
 			     value);
 }
 
-static int emit_index_below(struct step *pass, unsigned axis, size_t bound, uint32_t *value)
+static int put_index_below(struct step *pass, unsigned axis, size_t bound, uint32_t *value)
 {
 	struct node less = {.op = NODE_LESS, .type = STARSPEC_I32};
-	TRY(emit_index(pass, axis, 0, &less.operand[0]));
-	TRY(emit_integer(pass, (int64_t)bound, &less.operand[1]));
+	TRY(put_index(pass, axis, 0, &less.operand[0]));
+	TRY(put_integer(pass, (int64_t)bound, &less.operand[1]));
 	return step_add_node(pass, &less, value);
 }
 
-static int emit_producer_index(const struct inlining *inlining, struct step *to, unsigned axis, uint32_t *value)
+static int put_producer_index(const struct inlining *inlining, struct step *to, unsigned axis, uint32_t *value)
 {
 	const struct axis_map *map = &inlining->load->map[axis];
 	int64_t origin = (int64_t)inlining->producer->origin[axis];
 	if (inlining->producer->shape[axis] == 1)
-		return emit_integer(to, origin, value);
+		return put_integer(to, origin, value);
 	if (map->low_shift == map->high_shift)
-		return emit_index(to, axis, origin + map->low_shift, value);
+		return put_index(to, axis, origin + map->low_shift, value);
 	uint32_t is_low, low, high;
-	TRY(emit_index_below(to, axis, map->low, &is_low));
-	TRY(emit_index(to, axis, origin + map->low_shift, &low));
-	TRY(emit_index(to, axis, origin + map->high_shift, &high));
-	return emit_select(to, STARSPEC_I64, is_low, low, high, value);
+	TRY(put_index_below(to, axis, map->low, &is_low));
+	TRY(put_index(to, axis, origin + map->low_shift, &low));
+	TRY(put_index(to, axis, origin + map->high_shift, &high));
+	return put_select(to, STARSPEC_I64, is_low, low, high, value);
 }
 
 static int take_producer_node(void *context, struct step *to, const struct node *node, uint32_t *value)
 {
 	struct inlining *inlining = context;
 	if (node->op == NODE_INDEX)
-		return emit_producer_index(inlining, to, node->axis, value);
+		return put_producer_index(inlining, to, node->axis, value);
 	if (node->op == NODE_STORE) {
 		inlining->result = node->operand[0];
 		return 0;
@@ -60,7 +60,7 @@ static int take_producer_node(void *context, struct step *to, const struct node 
 	for (unsigned d = 0; d < DIMS; d++)
 		if (source.layout.shape[d] != 1)
 			source.map[d] = inlining->load->map[d];
-	return emit_load(to, &source, value);
+	return put_load(to, &source, value);
 }
 
 static int zero_gap(struct step *pass, const struct access *load, unsigned axis, uint32_t *value)
@@ -70,10 +70,10 @@ static int zero_gap(struct step *pass, const struct access *load, unsigned axis,
 		return 0;
 	uint32_t zero, below_low, below_high, upper;
 	TRY(step_add_node(pass, &(struct node){.op = NODE_CONSTANT, .type = load->type}, &zero));
-	TRY(emit_index_below(pass, axis, map->low, &below_low));
-	TRY(emit_index_below(pass, axis, map->high, &below_high));
-	TRY(emit_select(pass, load->type, below_high, zero, *value, &upper));
-	return emit_select(pass, load->type, below_low, *value, upper, value);
+	TRY(put_index_below(pass, axis, map->low, &below_low));
+	TRY(put_index_below(pass, axis, map->high, &below_high));
+	TRY(put_select(pass, load->type, below_high, zero, *value, &upper));
+	return put_select(pass, load->type, below_low, *value, upper, value);
 }
 
 static int replace_load(void *context, struct step *to, const struct node *node, uint32_t *value)

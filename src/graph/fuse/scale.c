@@ -10,7 +10,7 @@ struct scaling {
 	double factor;
 };
 
-static int emit_scaled(struct step *pass, const struct scaling *scaling, uint32_t *value)
+static int put_scaled(struct step *pass, const struct scaling *scaling, uint32_t *value)
 {
 	enum starspec_type type = scaling->access->type;
 	struct node factor = {.op = NODE_CONSTANT, .type = type_real(type), .value = {scaling->factor}};
@@ -25,12 +25,12 @@ static int scale_node(void *context, struct step *pass, const struct node *node,
 	if (!node_has_access(node->op) || node->item != scaling->item)
 		return IMPORT_AS_IT_IS;
 	if (node->op == NODE_LOAD) {
-		TRY(emit_load(pass, scaling->access, value));
-		return emit_scaled(pass, scaling, value);
+		TRY(put_load(pass, scaling->access, value));
+		return put_scaled(pass, scaling, value);
 	}
 	*value = node->operand[0];
-	TRY(emit_scaled(pass, scaling, value));
-	return emit_store(pass, scaling->access, *value);
+	TRY(put_scaled(pass, scaling, value));
+	return put_store(pass, scaling->access, *value);
 }
 
 static int scale_use(struct sequence *sequence, const struct use *use, double factor)

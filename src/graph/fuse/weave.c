@@ -42,7 +42,7 @@ static int take_value(const struct weaving *weaving, struct step *pass, const st
 		return 0;
 	}
 	struct access line = line_access(source);
-	return emit_load(pass, &line, value);
+	return put_load(pass, &line, value);
 }
 
 static int reroute_node(void *context, struct step *pass, const struct node *node, uint32_t *value)
@@ -57,7 +57,7 @@ static int reroute_node(void *context, struct step *pass, const struct node *nod
 	if (link->in_line) {
 		struct access line;
 		TRY(add_line(weaving, link, &line));
-		TRY(emit_store(pass, &line, link->value));
+		TRY(put_store(pass, &line, link->value));
 	}
 	return link->in_memory ? IMPORT_AS_IT_IS : 0;
 }

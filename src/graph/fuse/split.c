@@ -1,6 +1,7 @@
 #include "graph/fuse/split.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "graph/fuse/uses.h"
 #include "program/build.h"
 
@@ -23,6 +24,16 @@ int release_dead_inputs(struct sequence *sequence)
 	return 0;
 }
 
+static unsigned window_start(unsigned index)
+{
+	return index > FUSE_WINDOW ? index - FUSE_WINDOW : 0;
+}
+
+static unsigned window_end(const struct sequence *sequence, unsigned index)
+{
+	return (unsigned)min_size(index + FUSE_WINDOW, sequence->step_count);
+}
+
 /* Forward goes from the halved axis up, and backward down to it, so that a round trip meets on one axis. */
 static unsigned order_axes(const struct step *step, unsigned order[DIMS])
 {
@@ -41,24 +52,39 @@ static unsigned order_axes(const struct step *step, unsigned order[DIMS])
 	return count;
 }
 
-/* Where the values stay between one axis and the next. */
-static int choose_intermediate(struct sequence *to, const struct step *step, struct access *between)
+/* Whether a temporary holds other values nearby. Keeping a transform's values there would put the two in order. */
+static bool is_reused(const struct sequence *sequence, unsigned index, const struct access *view)
 {
-	const struct access *in = &step->accesses[FFT_IN];
-	const struct access *out = &step->accesses[FFT_OUT];
-	if (is_real_inverse(step) && !(in->mode & ACCESS_WRITE) && !access_overlap(in, out))
-		return sequence_add_temporary(to, SLOT_TEMPORARY, in->type, in->layout.shape, between);
-	*between = is_real_inverse(step) ? *in : *out;
-	return 0;
+	if (sequence->slots[view->slot].kind != SLOT_TEMPORARY)
+		return false;
+	unsigned writers = 0;
+	for (unsigned i = window_start(index); i < window_end(sequence, index); i++)
+		writers += i != index && step_writes_to(&sequence->steps[i], view);
+	unsigned producers = access_overlap(view, &sequence->steps[index].accesses[FFT_IN]);
+	return writers > producers;
 }
 
-static int split_by_axis(struct sequence *to, const struct step *step)
+/* Where the values stay between one axis and the next: on one of the sides if that is allowed and harmless. */
+static int choose_intermediate(struct sequence *to, const struct sequence *from, unsigned index,
+			       const struct step *step, struct access *between)
+{
+	const struct access *out = &step->accesses[FFT_OUT];
+	const struct access *side = is_real_inverse(step) ? &step->accesses[FFT_IN] : out;
+	if (((side->mode & ACCESS_WRITE) || access_overlap(side, out)) && !is_reused(from, index, side)) {
+		*between = *side;
+		return 0;
+	}
+	return sequence_add_temporary(to, SLOT_TEMPORARY, side->type, side->layout.shape, between);
+}
+
+/* step is the one at index in `from`, or a field of it. */
+static int split_by_axis(struct sequence *to, const struct sequence *from, unsigned index, const struct step *step)
 {
 	unsigned order[DIMS];
 	unsigned count = order_axes(step, order);
 	struct access between = {0};
 	if (count > 1)
-		TRY(choose_intermediate(to, step, &between));
+		TRY(choose_intermediate(to, from, index, step, &between));
 	for (unsigned i = 0; i < count; i++) {
 		bool last = i == count - 1;
 		struct transform piece = {.axes = 1U << order[i],
@@ -92,11 +118,10 @@ static bool takes_one_field(const struct step *pass, const struct access *side, 
 static unsigned find_field_axis(const struct sequence *sequence, unsigned index)
 {
 	const struct step *step = &sequence->steps[index];
-	unsigned first = index > FUSE_WINDOW ? index - FUSE_WINDOW : 0;
 	for (unsigned d = 0; d < DIMS; d++) {
 		if (has_axis(step->transform.axes, d) || step->shape[d] == 1 || step->shape[d] > MAX_FIELDS)
 			continue;
-		for (unsigned i = first; i < sequence->step_count && i <= index + FUSE_WINDOW; i++)
+		for (unsigned i = window_start(index); i < window_end(sequence, index); i++)
 			if (sequence->steps[i].kind == STEP_PASS &&
 			    takes_one_field(&sequence->steps[i], &step->accesses[i < index ? FFT_IN : FFT_OUT], d))
 				return d;
@@ -109,13 +134,13 @@ int split_transform(struct sequence *to, const struct sequence *from, unsigned i
 	const struct step *step = &from->steps[index];
 	unsigned axis = find_field_axis(from, index);
 	if (axis == DIMS)
-		return split_by_axis(to, step);
+		return split_by_axis(to, from, index, step);
 	for (size_t i = 0; i < step->shape[axis]; i++) {
 		struct access sides[] = {step->accesses[FFT_IN], step->accesses[FFT_OUT]};
 		struct step field = *step;
 		field.accesses = sides;
 		step_narrow(&field, axis, i, 1);
-		TRY(split_by_axis(to, &field));
+		TRY(split_by_axis(to, from, index, &field));
 	}
 	return 0;
 }

@@ -1,0 +1,100 @@
+/* Lays lines out in shared memory, by trying paddings against the accesses of a block's first warps. */
+#include "cuda/lines_plan.h"
+
+#include "cuda/device.h"
+
+enum { BANK_BYTES = 128, SAMPLED_THREADS = 4 * WARP };
+
+size_t line_shared_limit(void)
+{
+	size_t limit = devices.count ? SIZE_MAX : 0;
+	for (unsigned i = 0; i < devices.count; i++)
+		limit = min_size(limit, devices.list[i].shared_bytes);
+	return limit;
+}
+
+/* The outer stages must count in the order of their side's indices; the others follow the last. */
+unsigned line_stage_digits(const struct line_plan *plan, unsigned stage, unsigned digits[LINES_MAX_STAGES])
+{
+	unsigned count = 0;
+	for (unsigned i = 0; i < plan->stage_count; i++) {
+		unsigned digit = stage ? i : plan->stage_count - 1 - i;
+		if (digit != stage)
+			digits[count++] = digit;
+	}
+	return count;
+}
+
+/* Past the last stage comes the exchange of a packed transform, which has the line in its natural order. */
+static unsigned butterfly_address(const struct line_plan *plan, unsigned stage, unsigned butterfly)
+{
+	if (stage == plan->stage_count)
+		return butterfly;
+	unsigned digits[LINES_MAX_STAGES], address = 0;
+	unsigned count = line_stage_digits(plan, stage, digits);
+	for (unsigned i = 0; i < count; i++) {
+		address += butterfly % plan->radix[digits[i]] * plan->pitch[digits[i]];
+		butterfly /= plan->radix[digits[i]];
+	}
+	return address;
+}
+
+/* Shared memory serves `width` threads at a time, in as many cycles as the most that meet in one bank. */
+static unsigned stage_cycles(const struct line_kernel *kernel, const struct line_plan *plan, unsigned stage,
+			     unsigned width)
+{
+	unsigned butterflies = stage < plan->stage_count ? plan->length / plan->radix[stage] : plan->threads;
+	unsigned threads = min_size(plan->threads * plan->lines, SAMPLED_THREADS), cycles = 0;
+	for (unsigned first = 0; first < threads; first += width) {
+		unsigned hits[WARP] = {0}, most = 0;
+		for (unsigned id = first; id < first + width && id < threads; id++) {
+			unsigned line = kernel->batch.strided ? id % plan->lines : id / plan->threads;
+			unsigned t = kernel->batch.strided ? id / plan->lines : id % plan->threads;
+			unsigned address = line * plan->line_pitch + butterfly_address(plan, stage, t);
+			if (t < butterflies)
+				most = max_size(most, ++hits[address % width]);
+		}
+		cycles += most;
+	}
+	return cycles;
+}
+
+static double layout_cost(const struct line_kernel *kernel, const struct line_plan *plan, unsigned width)
+{
+	double cycles = kernel->graph.packed ? stage_cycles(kernel, plan, plan->stage_count, width) : 0;
+	for (unsigned s = 0; s < plan->stage_count; s++) {
+		unsigned passes = s == 0 || s == plan->stage_count - 1 ? 1 : 2;
+		double rounds = (double)line_stage_slots(plan, s) * plan->threads / plan->length;
+		cycles += passes * rounds * stage_cycles(kernel, plan, s, width);
+	}
+	return cycles * (1 + 0.2 * plan->line_pitch / plan->length);
+}
+
+/* Pads the two leading digits and the line. */
+static void set_pitches(struct line_plan *plan, const unsigned padding[2], unsigned line_padding)
+{
+	unsigned span = 1;
+	for (unsigned s = plan->stage_count; s--;) {
+		plan->pitch[s] = span + (s < 2 && s + 1 < plan->stage_count ? padding[s] : 0);
+		span += plan->pitch[s] * (plan->radix[s] - 1);
+	}
+	plan->line_pitch = span + line_padding;
+}
+
+void line_plan_pad(struct line_kernel *kernel)
+{
+	struct line_plan plan = kernel->plan;
+	size_t size = type_size(kernel->graph.type);
+	unsigned width = BANK_BYTES / size;
+	unsigned second_paddings = plan.stage_count > 2 ? width / 2 : 1, line_paddings = plan.lines > 1 ? width : 1;
+	double best = 0;
+	for (unsigned trial = 0; trial < width * second_paddings * line_paddings; trial++) {
+		set_pitches(&plan, (unsigned[]){trial % width, trial / width % second_paddings},
+			    trial / width / second_paddings);
+		double cost = layout_cost(kernel, &plan, width);
+		if (!trial || (cost < best && size * plan.lines * plan.line_pitch <= line_shared_limit())) {
+			best = cost;
+			kernel->plan = plan;
+		}
+	}
+}

@@ -1,0 +1,28 @@
+/* One recipe for each family of kernel, and each way of reaching memory. */
+#ifndef STARSPEC_TESTS_LINES_RECIPES_H
+#define STARSPEC_TESTS_LINES_RECIPES_H
+
+#include "group.h"
+
+static const struct recipe family_recipes[] = {
+	{FAMILY(forward), STARSPEC_C128, 1, {5, 210, 3}, GAPPED},
+	{FAMILY(backward_in_place), STARSPEC_C64, 0, {2, 7, 3}, REVERSED},
+	{FAMILY(real_forward), STARSPEC_C64, 0, {45, 7, 3}, MISALIGNED},
+	{FAMILY(real_backward), STARSPEC_C128, 2, {3, 5, 35}, PACKED},
+	{FAMILY(real_in_place), STARSPEC_C128, 0, {100, 11, 2}, PACKED},
+	{FAMILY(convolution), STARSPEC_C128, 0, {1024, 3}, PACKED},
+	{FAMILY(real_convolution), STARSPEC_C64, 0, {42, 37}, MISALIGNED},
+	{FAMILY(bracket), STARSPEC_C128, 0, {96, 37}, PACKED},
+	{FAMILY(padded_backward), STARSPEC_C64, 1, {7, 48, 4}, PACKED},
+	{FAMILY(truncated_forward), STARSPEC_C128, 0, {24, 6, 5}, TRANSPOSED},
+	{FAMILY(shifted_in_place), STARSPEC_C128, 0, {360, 5}, PACKED},
+	{FAMILY(curl), STARSPEC_C64, 2, {9, 4, 16}, PACKED},
+	{FAMILY(curl_in_place), STARSPEC_C128, 2, {9, 4, 16}, PACKED},
+	{FAMILY(cross_product), STARSPEC_C128, 0, {32, 5, 3}, PACKED},
+	{FAMILY(projection), STARSPEC_C128, 2, {9, 4, 32}, PACKED},
+	{FAMILY(both_sides), STARSPEC_C64, 0, {35, 9}, PACKED},
+	{FAMILY(real_and_complex), STARSPEC_C128, 1, {3, 70}, PACKED},
+	{FAMILY(mixed_types), STARSPEC_C64, 1, {3, 20, 4}, REVERSED},
+};
+
+#endif

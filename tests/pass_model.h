@@ -1,0 +1,41 @@
+/* Passes built by hand, and what they must give. Values are small integers, so every order of adding is exact. */
+#ifndef STARSPEC_TESTS_PASS_MODEL_H
+#define STARSPEC_TESTS_PASS_MODEL_H
+
+#include "program/backend.h"
+
+/* Starts zeroed but for the step's shape and reduced axes; an extent of 0 stands for 1. */
+struct model {
+	struct step step;
+	unsigned slot_count;
+	size_t bytes[PASS_MAX_ACCESSES];
+	enum starspec_type types[PASS_MAX_ACCESSES];
+};
+
+/* How a view lies in its slot. All zero is packed. */
+struct arrangement {
+	const char *order; /* the axes, fastest first: "102" */
+	unsigned broadcast, reversed;
+	size_t margin; /* unused elements at both ends of each axis */
+	size_t spacing;
+	bool half_aligned; /* complex numbers start at an odd part */
+};
+
+/* Opens the first GPU. Where there is none, returns false, and kernels are only compiled. */
+bool model_open_gpu(void);
+
+/* A view of a new slot, of the step's shape unless another is given. */
+struct access model_view(struct model *model, enum starspec_type type, struct arrangement how, const size_t *shape);
+uint32_t model_node(struct model *model, struct node node);
+uint32_t model_load(struct model *model, struct access access);
+/* As any node with an access and an operand. */
+uint32_t model_apply(struct model *model, struct node node, struct access access);
+/* 2 * total + value, in a type that both are cast to. */
+uint32_t model_mix(struct model *model, enum starspec_type type, uint32_t total, uint32_t value);
+void model_write(struct model *model, enum node_op op, struct access access, uint32_t value);
+
+/* Both free the model. The second compares every byte of every slot, and the error flag, with an interpreter's. */
+void model_compile(struct model *model);
+void model_run(struct model *model);
+
+#endif

@@ -1,0 +1,186 @@
+#include "cpu/cursor.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+static const ptrdiff_t no_strides[DIMS];
+static const double zero[2];
+
+static size_t count_of(const struct cursor *cursor, const struct instruction *instruction)
+{
+	return instruction->uniform ? 1 : cursor->count;
+}
+
+static const struct block *block_of(const struct cursor *cursor, const struct instruction *instruction)
+{
+	static const struct block one_element = {2, {1, 1}};
+	return instruction->uniform ? &one_element : &cursor->block;
+}
+
+static void *pack(const struct cursor *cursor, const struct instruction *instruction, const void *from,
+		  const ptrdiff_t from_stride[DIMS])
+{
+	char *buffer = cursor_buffer(cursor, instruction);
+	size_t size = type_size(instruction->type);
+	if (instruction->uniform)
+		return memcpy(buffer, from, size);
+	ptrdiff_t stride[DIMS];
+	block_packed_strides(&cursor->block, size, stride);
+	block_copy(&cursor->block, size, buffer, stride, from, from_stride);
+	return buffer;
+}
+
+static const void *load(const struct cursor *cursor, const struct instruction *instruction)
+{
+	const struct stream *stream = &cursor->streams[instruction->stream];
+	const char *address = stream_address(stream);
+	if (!address)
+		return pack(cursor, instruction, zero, no_strides);
+	if (stream->packed && !instruction->snapshot)
+		return address;
+	return pack(cursor, instruction, address, stream->stride);
+}
+
+static const void *gather(const struct cursor *cursor, const struct instruction *instruction)
+{
+	const struct stream *stream = &cursor->streams[instruction->stream];
+	const char *address = stream_address(stream);
+	if (!address)
+		return pack(cursor, instruction, zero, no_strides);
+	const struct layout *layout = &cursor->pass->accesses[instruction->item].layout;
+	unsigned axis = cursor->pass->nodes[cursor->routine->stream_nodes[instruction->stream]].axis;
+	char *buffer = cursor_buffer(cursor, instruction);
+	if (!block_gather(block_of(cursor, instruction), stream->element_size, buffer, address, stream->stride,
+			  (struct gather_axis){layout->shape[axis], layout->stride[axis]},
+			  cursor->values[instruction->operand[0]]))
+		*cursor->frame->index_error = 1;
+	return buffer;
+}
+
+static const void *list_indices(const struct cursor *cursor, const struct instruction *instruction)
+{
+	const struct stream *stream = &cursor->streams[instruction->stream];
+	void *buffer = cursor_buffer(cursor, instruction);
+	block_positions(block_of(cursor, instruction), stream->position[0], stream->stride, buffer);
+	return buffer;
+}
+
+static void *destination(const struct cursor *cursor, const struct instruction *instruction)
+{
+	if (instruction->stream != NO_ITEM) {
+		const struct stream *stream = &cursor->streams[instruction->stream];
+		if (stream->packed && stream_address(stream))
+			return stream_address(stream);
+	}
+	return cursor_buffer(cursor, instruction);
+}
+
+static const void *operate(const struct cursor *cursor, const struct instruction *instruction)
+{
+	struct operation operation = {.op = instruction->op,
+				      .type = instruction->type,
+				      .real_second = instruction->real_second,
+				      .count = count_of(cursor, instruction),
+				      .out = destination(cursor, instruction)};
+	for (unsigned k = 0; k < COUNT_OF(operation.in) && instruction->operand[k] != NO_ITEM; k++)
+		operation.in[k] = cursor->values[instruction->operand[k]];
+	cursor->routine->kernels->of[instruction->operand_type].operate(&operation);
+	return operation.out;
+}
+
+static const void *combine(const struct cursor *cursor, const struct instruction *instruction)
+{
+	const struct combination combination = {.terms = &cursor->routine->terms[instruction->first_term],
+						.term_count = instruction->term_count,
+						.parts = type_is_complex(instruction->type) ? 2 : 1,
+						.values = cursor->values,
+						.count = count_of(cursor, instruction),
+						.out = destination(cursor, instruction)};
+	cursor->routine->kernels->of[instruction->type].combine(&combination);
+	return combination.out;
+}
+
+void stream_store(const struct stream *stream, const struct block *block, const void *packed)
+{
+	char *address = stream_address(stream);
+	if (!address || address == packed)
+		return;
+	ptrdiff_t stride[DIMS];
+	block_packed_strides(block, stream->element_size, stride);
+	block_copy(block, stream->element_size, address, stream->stride, packed, stride);
+}
+
+static void copy(const struct cursor *cursor, const struct instruction *instruction)
+{
+	const struct stream *to = &cursor->streams[instruction->stream], *from = &cursor->streams[instruction->source];
+	const char *source = stream_address(from);
+	if (stream_address(to))
+		block_copy(&cursor->block, to->element_size, stream_address(to), to->stride,
+			   source ? source : (const char *)zero, source ? from->stride : no_strides);
+}
+
+/* Returns the instruction's value, if it has one. */
+static const void *execute(const struct cursor *cursor, const struct instruction *instruction)
+{
+	switch (instruction->action) {
+	case DO_CONSTANT:
+		return &instruction->constant;
+	case DO_SCALAR:
+		return &cursor->frame->scalars[2 * instruction->item];
+	case DO_INDEX:
+		return list_indices(cursor, instruction);
+	case DO_LOAD:
+		return load(cursor, instruction);
+	case DO_GATHER:
+		return gather(cursor, instruction);
+	case DO_SPREAD:
+		return pack(cursor, instruction, cursor->values[instruction->operand[0]], no_strides);
+	case DO_OPERATE:
+		return operate(cursor, instruction);
+	case DO_COMBINE:
+		return combine(cursor, instruction);
+	case DO_STORE:
+		stream_store(&cursor->streams[instruction->stream], &cursor->block,
+			     cursor->values[instruction->operand[0]]);
+		break;
+	case DO_COPY:
+		copy(cursor, instruction);
+		break;
+	case DO_REDUCE:
+		cursor_reduce(cursor, instruction);
+		break;
+	}
+	return NULL;
+}
+
+static void adopt_shape(struct cursor *cursor)
+{
+	const struct block *block = &cursor->block;
+	struct folding *folding = &cursor->folding;
+	folding->inner = folding->length = folding->outer = 1;
+	bool past_reduced = false;
+	for (unsigned d = 0; d < cursor->nest.block_rank; d++) {
+		bool reduced = cursor->nest.loops[d].reduced;
+		*(reduced ? &folding->length : past_reduced ? &folding->outer : &folding->inner) *= block->shape[d];
+		past_reduced |= reduced;
+	}
+	cursor->count = folding->inner * folding->length * folding->outer;
+	for (unsigned s = 0; s < cursor->routine->stream_count; s++) {
+		struct stream *stream = &cursor->streams[s];
+		stream->packed = block_is_packed(block, stream->element_size, stream->stride);
+	}
+}
+
+void cursor_run_block(struct cursor *cursor)
+{
+	const struct instruction *instructions = cursor->routine->instructions;
+	const unsigned count = cursor->routine->instruction_count, changes = cursor->changes;
+	if (changes & CHANGE_SHAPE)
+		adopt_shape(cursor);
+	for (unsigned i = 0; i < count; i++)
+		if (instructions[i].triggers & changes)
+			cursor->values[i] = execute(cursor, &instructions[i]);
+	cursor->changes = 0;
+	cursor->blocks_folded++;
+}

@@ -1,0 +1,88 @@
+/* Template: the complex operations other than sums and products. See all_types.h. */
+
+typedef ELEMENT complex NAME(pair);
+
+static NAME(pair) (*const NAME(complex_functions)[NODE_OP_COUNT])(NAME(pair)) = {
+	[NODE_SQRT] = MATH(csqrt), [NODE_EXP] = MATH(cexp), [NODE_LOG] = MATH(clog),   [NODE_SIN] = MATH(csin),
+	[NODE_COS] = MATH(ccos),   [NODE_TAN] = MATH(ctan), [NODE_TANH] = MATH(ctanh),
+};
+
+/* Those left to the C library, which takes care of overflow and of branch cuts. */
+KERNEL void NAME(call_complex)(const struct operation *operation)
+{
+	const NAME(pair) *x = operation->in[0], *y = operation->in[1];
+	NAME(pair) *out = operation->out;
+	ELEMENT *real_out = operation->out;
+	for (size_t i = 0; i < operation->count; i++)
+		switch (operation->op) {
+		case NODE_ABS:
+			real_out[i] = MATH(cabs)(x[i]);
+			break;
+		case NODE_ARG:
+			real_out[i] = MATH(carg)(x[i]);
+			break;
+		case NODE_DIVIDE:
+			out[i] = x[i] / y[i];
+			break;
+		case NODE_POW:
+			out[i] = y[i] == 0 ? 1 : MATH(cpow)(x[i], y[i]);
+			break;
+		default:
+			out[i] = NAME(complex_functions)[operation->op](x[i]);
+		}
+}
+
+KERNEL void NAME(select_complex)(size_t count, ELEMENT *out, const int32_t *truth, const ELEMENT *x, const ELEMENT *y)
+{
+	EACH (i, count) {
+		ELEMENT x_real = x[2 * i], x_imag = x[2 * i + 1], y_real = y[2 * i], y_imag = y[2 * i + 1];
+		out[2 * i] = truth[i] ? x_real : y_real;
+		out[2 * i + 1] = truth[i] ? x_imag : y_imag;
+	}
+}
+
+KERNEL void NAME(compare_complex)(enum node_op op, size_t count, int32_t *out, const ELEMENT *x, const ELEMENT *y)
+{
+	int32_t negated = op == NODE_NOT_EQUAL;
+	EACH (i, count)
+		out[i] = ((x[2 * i] == y[2 * i]) & (x[2 * i + 1] == y[2 * i + 1])) ^ negated;
+}
+
+KERNEL void NAME(divide_by_real)(size_t count, ELEMENT *out, const ELEMENT *x, const ELEMENT *y)
+{
+	EACH (i, count) {
+		out[2 * i] = x[2 * i] / y[i];
+		out[2 * i + 1] = x[2 * i + 1] / y[i];
+	}
+}
+
+KERNEL void NAME(operate_complex)(const struct operation *operation)
+{
+	const enum node_op op = operation->op;
+	const size_t count = operation->count;
+	const ELEMENT *x = operation->in[0], *y = operation->in[1];
+	ELEMENT *out = operation->out;
+	if (op == NODE_CAST) {
+		NAME(cast)(type_real(operation->type), 2 * count, out, x);
+	} else if (op == NODE_CONJ) {
+		EACH (i, count) {
+			out[2 * i] = x[2 * i];
+			out[2 * i + 1] = -x[2 * i + 1];
+		}
+	} else if (op == NODE_ABS2) {
+		EACH (i, count)
+			out[i] = x[2 * i] * x[2 * i] + x[2 * i + 1] * x[2 * i + 1];
+	} else if (op == NODE_REAL || op == NODE_IMAG) {
+		const ELEMENT *part = x + (op == NODE_IMAG);
+		EACH (i, count)
+			out[i] = part[2 * i];
+	} else if (op == NODE_EQUAL || op == NODE_NOT_EQUAL) {
+		NAME(compare_complex)(op, count, operation->out, x, y);
+	} else if (op == NODE_SELECT) {
+		NAME(select_complex)(count, out, operation->in[0], y, operation->in[2]);
+	} else if (operation->real_second) {
+		NAME(divide_by_real)(count, out, x, y);
+	} else {
+		NAME(call_complex)(operation);
+	}
+}

@@ -1,0 +1,77 @@
+/* The arithmetic of a pass: loops over packed runs of elements, compiled once for each instruction set. */
+#ifndef STARSPEC_CPU_KERNELS_H
+#define STARSPEC_CPU_KERNELS_H
+
+#include "program/node.h"
+
+/* One node applied to count elements. out may be an operand of its own type, but overlaps nothing otherwise. */
+struct operation {
+	enum node_op op;
+	enum starspec_type type;
+	bool real_second; /* a complex quotient by a real */
+	size_t count;
+	void *out;
+	const void *in[3];
+};
+
+/* x is a run of the sum's own type. A scalar is one element that stands for the whole run. */
+enum term_kind {
+	TERM_PLAIN,	     /* x */
+	TERM_SCALAR,	     /* the scalar x */
+	TERM_SCALED,	     /* x times the real scalar y */
+	TERM_PRODUCT,	     /* x times the run y, both real */
+	TERM_COMPLEX_SCALED, /* x times the complex scalar y */
+	TERM_COMPLEX_PRODUCT,
+	TERM_MIXED_PRODUCT, /* complex x times the real run y */
+};
+
+struct term {
+	enum term_kind kind;
+	uint32_t x, y; /* places in the table of values; y repeats x where there is no second operand */
+	float sign;
+};
+
+/* Terms added from first to last, in the processor's registers. out may be an operand of its own type. */
+struct combination {
+	const struct term *terms;
+	unsigned term_count;
+	unsigned parts; /* 2 for complex elements, else 1 */
+	const void *const *values;
+	size_t count;
+	void *out;
+};
+
+/* Folds the middle axis of a packed inner x length x outer box into inner x outer totals, of type total_type(). */
+struct folding {
+	enum node_op op;
+	size_t inner, length, outer;
+	void *totals;
+	const void *in;
+};
+
+/* For the type of the first operand; of the choices, for NODE_SELECT. */
+struct type_kernels {
+	void (*operate)(const struct operation *operation);
+	void (*combine)(const struct combination *combination); /* not for integers */
+	/* These two are not for complex types, whose parts are folded as reals. */
+	void (*fold)(const struct folding *folding);
+	void (*reset_totals)(enum node_op op, void *totals, size_t count);
+};
+
+struct kernels {
+	const char *name;
+	bool (*supported)(void);
+	struct type_kernels of[TYPE_COUNT];
+};
+
+extern const struct kernels kernels_portable, kernels_avx2, kernels_avx512;
+
+/* The sets that this processor can run, fastest first. NULL past the last. */
+const struct kernels *kernels_available(unsigned rank);
+
+static inline enum starspec_type total_type(enum starspec_type type)
+{
+	return type_is_integer(type) ? type : STARSPEC_F64;
+}
+
+#endif

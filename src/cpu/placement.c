@@ -1,0 +1,145 @@
+/* Decides where each value of a routine lives: in the arrays themselves, or in a buffer that it shares over time. */
+#include "cpu/routine.h"
+
+#include "base/error.h"
+#include "base/machine.h"
+#include "base/memory.h"
+
+enum {
+	MIN_CAPACITY = 64,
+	WIDEST_ELEMENT = 16,
+	BUFFER_ALIGNMENT = 64,
+};
+
+struct lifetime {
+	uint32_t last_use;
+	bool lasting; /* a user may run in a block where the value is not worked out again */
+	uint32_t next_free;
+};
+
+struct placer {
+	struct routine *routine;
+	struct lifetime *lifetimes;
+	uint32_t first_free[WIDEST_ELEMENT + 1]; /* by element size: dead values whose buffers can be taken */
+	size_t width;				 /* of all the buffers, in bytes for each element of a block */
+};
+
+/* Visits what an instruction reads: `for (k = 0; (value = operand_of(..., k)) != NO_ITEM; k++)`. */
+static uint32_t operand_of(const struct routine *routine, const struct instruction *instruction, unsigned k)
+{
+	if (k < 2 * instruction->term_count) {
+		const struct term *term = &routine->terms[instruction->first_term + k / 2];
+		return k % 2 ? term->y : term->x;
+	}
+	return k < COUNT_OF(instruction->operand) ? instruction->operand[k] : NO_ITEM;
+}
+
+static void find_lifetimes(const struct placer *placer)
+{
+	const struct routine *routine = placer->routine;
+	for (uint32_t i = 0; i < routine->instruction_count; i++) {
+		const struct instruction *user = &routine->instructions[i];
+		for (uint32_t k = 0, value; (value = operand_of(routine, user, k)) != NO_ITEM; k++) {
+			placer->lifetimes[value].last_use = i;
+			placer->lifetimes[value].lasting |= routine->instructions[value].triggers != user->triggers;
+		}
+	}
+}
+
+/* Lets a store's operand be worked out straight into the array, if by then nothing needs the old contents. */
+static void connect_store(const struct placer *placer, uint32_t index, const uint32_t *overwriter)
+{
+	struct instruction *instructions = placer->routine->instructions;
+	const struct instruction *store = &instructions[index];
+	uint32_t old_needed_until = 0;
+	for (uint32_t i = 0; i < index; i++)
+		if (instructions[i].action == DO_LOAD && overwriter[instructions[i].stream] == store->stream) {
+			instructions[i].snapshot = placer->lifetimes[i].last_use > index;
+			if (placer->lifetimes[i].last_use > old_needed_until && !instructions[i].snapshot)
+				old_needed_until = placer->lifetimes[i].last_use;
+		}
+	if (store->action == DO_COPY)
+		return;
+	struct instruction *producer = &instructions[store->operand[0]];
+	if ((producer->action == DO_OPERATE || producer->action == DO_COMBINE) && producer->stream == NO_ITEM &&
+	    producer->triggers == CHANGE_ANY && old_needed_until <= store->operand[0])
+		producer->stream = store->stream;
+}
+
+static bool has_block_buffer(const struct instruction *instruction)
+{
+	return !instruction->uniform && instruction->action != DO_STORE && instruction->action != DO_COPY;
+}
+
+static void take_buffer(struct placer *placer, uint32_t index)
+{
+	struct instruction *instruction = &placer->routine->instructions[index];
+	size_t size = type_size(instruction->type);
+	uint32_t donor = placer->first_free[size];
+	if (instruction->action == DO_REDUCE || placer->lifetimes[index].lasting || donor == NO_ITEM) {
+		instruction->buffer = placer->width;
+		placer->width += instruction->action == DO_REDUCE ? 2 * total_size(instruction->type) : size;
+		return;
+	}
+	instruction->buffer = placer->routine->instructions[donor].buffer;
+	placer->first_free[size] = placer->lifetimes[donor].next_free;
+}
+
+static void release_operands(struct placer *placer, uint32_t index)
+{
+	const struct routine *routine = placer->routine;
+	for (uint32_t k = 0, value; (value = operand_of(routine, &routine->instructions[index], k)) != NO_ITEM; k++) {
+		struct lifetime *lifetime = &placer->lifetimes[value];
+		if (lifetime->last_use != index || lifetime->lasting || routine->instructions[value].uniform)
+			continue;
+		uint32_t *first_free = &placer->first_free[type_size(routine->instructions[value].type)];
+		lifetime->last_use = NO_ITEM;
+		lifetime->next_free = *first_free;
+		*first_free = value;
+	}
+}
+
+/* Blocks are as large as lets the buffers fit the first cache. A routine that only copies has no limit. */
+static size_t choose_capacity(size_t width, const struct step *pass)
+{
+	size_t capacity = round_up(shape_count(pass->shape), MIN_CAPACITY);
+	if (!width)
+		return capacity;
+	size_t fitting = machine.l1_bytes / width / MIN_CAPACITY * MIN_CAPACITY;
+	return min_size(capacity, min_size(max_size(fitting, MIN_CAPACITY), ROUTINE_MAX_CAPACITY));
+}
+
+static void lay_out_work(struct routine *routine, size_t width)
+{
+	size_t end = width * routine->limits.capacity;
+	for (unsigned i = 0; i < routine->instruction_count; i++) {
+		struct instruction *instruction = &routine->instructions[i];
+		instruction->buffer = instruction->uniform ? end : instruction->buffer * routine->limits.capacity;
+		end += instruction->uniform ? WIDEST_ELEMENT : 0;
+	}
+	routine->buffer_bytes = round_up(end, BUFFER_ALIGNMENT);
+	routine->work_bytes = routine->buffer_bytes + routine->stream_count * sizeof(struct stream) +
+			      routine->instruction_count * sizeof(void *);
+}
+
+int routine_place_values(struct routine *routine, const struct step *pass, const uint32_t *overwriter)
+{
+	struct placer placer = {routine, allocate(routine->instruction_count, sizeof *placer.lifetimes), {0}, 0};
+	if (!placer.lifetimes)
+		return -ENOMEM;
+	for (size_t size = 0; size < COUNT_OF(placer.first_free); size++)
+		placer.first_free[size] = NO_ITEM;
+	find_lifetimes(&placer);
+	for (uint32_t i = 0; i < routine->instruction_count; i++)
+		if (routine->instructions[i].op == NODE_STORE)
+			connect_store(&placer, i, overwriter);
+	for (uint32_t i = 0; i < routine->instruction_count; i++) {
+		if (has_block_buffer(&routine->instructions[i]))
+			take_buffer(&placer, i);
+		release_operands(&placer, i);
+	}
+	free(placer.lifetimes);
+	routine->limits.capacity = choose_capacity(placer.width, pass);
+	lay_out_work(routine, placer.width);
+	return 0;
+}

@@ -30,7 +30,8 @@ static void count_uses(const struct translator *translator)
 {
 	for (unsigned i = translator->pass->node_count; i--;) {
 		const struct node *node = &translator->pass->nodes[i];
-		translator->facts[i].uses += node_writes(node->op);
+		/* A gather that nothing uses may still find an index out of range. */
+		translator->facts[i].uses += node_writes(node->op) || node->op == NODE_GATHER;
 		for (unsigned k = 0; translator->facts[i].uses && k < node_arity(node->op); k++)
 			translator->facts[node->operand[k]].uses++;
 	}

@@ -1,36 +1,13 @@
 #include "tests/pass_model.h"
 
-#include "base/error.h"
 #include "base/memory.h"
-#include "cuda/device.h"
-#include "cuda/kernel.h"
-#include "cuda/runners.h"
 
 #include <complex.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
 
-#undef fail
 #include <cmocka.h>
-
-#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
-
-struct memory {
-	char *slots[PASS_MAX_ACCESSES];
-	double scalars[2 * PASS_MAX_SCALARS];
-	int index_error;
-};
-
-bool model_open_gpu(void)
-{
-	int count = 0;
-	if (cudaGetDeviceCount(&count) == cudaSuccess && count && cudaSetDevice(0) == cudaSuccess && !devices_add(0))
-		return true;
-	devices = (struct devices){.count = 1, .list = {{.architecture = 90}}};
-	kernels_compile_only = true;
-	return false;
-}
 
 struct access model_view(struct model *model, enum starspec_type type, struct arrangement how, const size_t *shape)
 {
@@ -179,6 +156,10 @@ static double complex evaluate(const struct step *step, const struct node *node,
 		return cimag(a);
 	case NODE_ADD:
 		return a + b;
+	case NODE_SUBTRACT:
+		return a - b;
+	case NODE_NEGATE:
+		return -a;
 	case NODE_MULTIPLY:
 		return a * b;
 	default:
@@ -223,7 +204,7 @@ static double draw(uint64_t *state)
 	return (double)(*state >> 60) - 8 + (*state >> 40 & 4095 ? 0 : (double)(*state >> 32 & 127) - 64);
 }
 
-static void fill_memory(const struct model *model, struct memory *memory)
+void model_fill(const struct model *model, struct memory *memory)
 {
 	uint64_t state = 1;
 	for (size_t i = 0; i < COUNT_OF(memory->scalars); i++)
@@ -233,46 +214,6 @@ static void fill_memory(const struct model *model, struct memory *memory)
 		for (size_t at = 0; at < model->bytes[slot]; at += type_size(model->types[slot]))
 			write_real(memory->slots[slot] + at, model->types[slot], draw(&state));
 	}
-}
-
-static void *to_device(const void *host, size_t bytes)
-{
-	void *device = NULL;
-	assert_cuda(cudaMalloc(&device, max_size(bytes, 1)));
-	assert_cuda(host ? cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice) : cudaMemset(device, 0xff, bytes));
-	return device;
-}
-
-static void compare_and_free(void *device, const char *expected, size_t bytes, enum starspec_type type)
-{
-	char *actual = test_malloc(bytes);
-	assert_cuda(cudaMemcpy(actual, device, bytes, cudaMemcpyDeviceToHost));
-	assert_cuda(cudaFree(device));
-	for (size_t at = 0; at < bytes; at += type_size(type))
-		if (read_real(actual + at, type) != read_real(expected + at, type))
-			fail_msg("byte %zu of %zu: %g, not %g", at, bytes, read_real(actual + at, type),
-				 read_real(expected + at, type));
-	test_free(actual);
-}
-
-static const struct step_runner *runner_of(const struct model *model)
-{
-	return model->step.kind == STEP_STACK ? &cuda_stack_runner : &cuda_pass_runner;
-}
-
-static void *prepare(const struct model *model, size_t *work_bytes)
-{
-	void *prepared = NULL;
-	if (runner_of(model)->prepare(&model->step, NULL, &prepared, work_bytes))
-		fail_msg("%s", error_message());
-	return prepared;
-}
-
-void model_compile(struct model *model)
-{
-	size_t work_bytes;
-	runner_of(model)->release(prepare(model, &work_bytes));
-	step_free(&model->step);
 }
 
 static void interpret_stack(const struct step *step, struct memory *memory)
@@ -288,27 +229,15 @@ static void interpret_stack(const struct step *step, struct memory *memory)
 	}
 }
 
-void model_run(struct model *model)
+void model_interpret(const struct model *model, struct memory *memory)
 {
-	struct memory memory = {0};
-	char *base[PASS_MAX_ACCESSES] = {0};
-	struct frame frame = {.base = base, .scalars = memory.scalars};
-	void *prepared = prepare(model, &frame.work_bytes);
-	fill_memory(model, &memory);
-	for (unsigned slot = 0; slot < model->slot_count; slot++)
-		base[slot] = to_device(memory.slots[slot], model->bytes[slot]);
-	frame.work = to_device(NULL, frame.work_bytes);
-	frame.index_error = to_device(&memory.index_error, sizeof(int));
-	if (runner_of(model)->run(&model->step, prepared, &frame))
-		fail_msg("%s", error_message());
+	(model->step.kind == STEP_STACK ? interpret_stack : interpret)(&model->step, memory);
+}
 
-	(model->step.kind == STEP_STACK ? interpret_stack : interpret)(&model->step, &memory);
-	compare_and_free(frame.index_error, (const char *)&memory.index_error, sizeof(int), STARSPEC_I32);
-	for (unsigned slot = 0; slot < model->slot_count; slot++) {
-		compare_and_free(base[slot], memory.slots[slot], model->bytes[slot], model->types[slot]);
-		test_free(memory.slots[slot]);
-	}
-	assert_cuda(cudaFree(frame.work));
-	runner_of(model)->release(prepared);
-	step_free(&model->step);
+void model_compare(const char *actual, const char *expected, size_t bytes, enum starspec_type type)
+{
+	for (size_t at = 0; at < bytes; at += type_size(type))
+		if (read_real(actual + at, type) != read_real(expected + at, type))
+			fail_msg("byte %zu of %zu: %g, not %g", at, bytes, read_real(actual + at, type),
+				 read_real(expected + at, type));
 }

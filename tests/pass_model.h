@@ -34,7 +34,19 @@ uint32_t model_apply(struct model *model, struct node node, struct access access
 uint32_t model_mix(struct model *model, enum starspec_type type, uint32_t total, uint32_t value);
 void model_write(struct model *model, enum node_op op, struct access access, uint32_t value);
 
-/* Both free the model. The second compares every byte of every slot, and the error flag, with an interpreter's. */
+struct memory {
+	char *slots[PASS_MAX_ACCESSES];
+	double scalars[2 * PASS_MAX_SCALARS];
+	int index_error;
+};
+
+/* Seeded contents, from test_malloc(). */
+void model_fill(const struct model *model, struct memory *memory);
+/* Does to memory what the step should. */
+void model_interpret(const struct model *model, struct memory *memory);
+void model_compare(const char *actual, const char *expected, size_t bytes, enum starspec_type type);
+
+/* On a GPU. Both free the model. The second compares every slot, and the error flag, with the interpreter's. */
 void model_compile(struct model *model);
 void model_run(struct model *model);
 

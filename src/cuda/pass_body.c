@@ -68,7 +68,8 @@ size_t element_budget(const struct writer *writer)
 		const struct node *node = &writer->step->nodes[i];
 		bool long_function = (node->op >= NODE_ARG && node->op <= NODE_TANH) ||
 				     (node->op >= NODE_DIVIDE && node->op <= NODE_ATAN2);
-		cost += !long_function ? 1 : type_is_complex(node->type) ? 64 : 16;
+		if (node->op != NODE_CONSTANT && node->op != NODE_SCALAR)
+			cost += !long_function ? 1 : type_is_complex(node->type) ? 64 : 16;
 	}
 	return max_size(1, NODES_PER_THREAD / cost);
 }

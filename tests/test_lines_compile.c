@@ -57,9 +57,9 @@ static void expect_schedule(family *build, unsigned strands, unsigned waiting_by
 {
 	static struct line_kernel kernel;
 	struct group group;
-	group_build(&group, &(struct recipe){build, "", STARSPEC_C128, 0, {64, 8, 8}, PACKED});
+	group_build(&group, &(struct recipe){FAMILY(build), STARSPEC_C128, 0, {64, 8, 8}, PACKED});
 	assert_null(line_graph_build(&kernel.graph, &group.step, group.sequence.slots));
-	line_schedule_build(&kernel.schedule, &kernel.graph, 0);
+	line_schedule_build(&kernel.schedule, &kernel.graph);
 	group_free(&group);
 	assert_int_equal(kernel.schedule.strand_count, strands);
 	assert_int_equal(kernel.schedule.waiting[0] + kernel.schedule.waiting[1], waiting_bytes);

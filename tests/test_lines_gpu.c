@@ -72,6 +72,19 @@ static void layouts(void **state)
 	check(recipes, COUNT_OF(recipes), NULL);
 }
 
+static void random_groups(void **state)
+{
+	static const size_t sizes[] = {8, 12, 15, 42, 64, 70};
+	struct recipe recipes[24];
+	(void)state;
+	for (unsigned i = 0; i < COUNT_OF(recipes); i++) {
+		recipes[i] = (struct recipe){FAMILY(random_parts), i % 5 < 2 ? STARSPEC_C64 : STARSPEC_C128,
+					     .axis = i % 4 == 3, .shape = {13, 13}, .seed = i};
+		recipes[i].shape[recipes[i].axis] = sizes[i % COUNT_OF(sizes)];
+	}
+	check(recipes, COUNT_OF(recipes), NULL);
+}
+
 /* Enough lines to fill the chip, which get other plans than a few do. */
 static void large_batches(void **state)
 {
@@ -144,6 +157,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(families),
 		cmocka_unit_test(lengths),
 		cmocka_unit_test(layouts),
+		cmocka_unit_test(random_groups),
 		cmocka_unit_test(large_batches),
 		cmocka_unit_test(bad_values_stay_in_their_line),
 		cmocka_unit_test(more_than_2_to_the_32_lines),

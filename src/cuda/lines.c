@@ -20,7 +20,7 @@ static const char *design(struct line_kernel *kernel, const struct step *step, c
 	if (refusal)
 		return refusal;
 	line_batch_build(&kernel->batch, &kernel->graph);
-	line_schedule_build(&kernel->schedule, &kernel->graph, 0);
+	line_schedule_build(&kernel->schedule, &kernel->graph);
 	if (!kernel->schedule.strand_count)
 		return "the group stores nothing";
 	if (!line_arguments_fit(kernel))

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { SECTOR = 32 };
+
 double line_access_traffic(const struct line_access *access, const struct line_batch *batch)
 {
 	double whole = (double)access->extent * (double)type_size(access->access->type);
@@ -77,4 +79,8 @@ void line_batch_build(struct line_batch *batch, const struct line_graph *graph)
 		left &= ~(1U << nearest);
 	}
 	batch->strided = batch->count && distance[batch->axis[0]] < distance[step->axis];
+	batch->aligned = batch->strided;
+	for (unsigned i = 0; i < graph->access_count; i++)
+		if (graph->accesses[i].access->layout.stride[batch->axis[0]])
+			batch->aligned &= graph->accesses[i].access->layout.stride[step->axis] % SECTOR == 0;
 }

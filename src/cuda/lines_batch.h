@@ -7,6 +7,7 @@
 struct line_batch {
 	size_t lines;
 	bool strided; /* consecutive lines are closer in memory than consecutive elements of one */
+	bool aligned; /* strided, and every row of the lines starts on a sector of memory */
 	unsigned count;
 	/* Fastest first. An entry stands for several axes where they follow on from each other in every access. */
 	unsigned axis[DIMS];

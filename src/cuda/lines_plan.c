@@ -67,12 +67,13 @@ static double line_cycles(const struct search *search, const struct line_plan *p
 	double exchanges = 2.3 * (plan->stage_count - 1) + 1.5 * kernel->graph.packed;
 	double cache = kernel->graph.transform_count * exchanges * plan->length * size / CACHE_LINE +
 		       1.5 * search->traffic / segment;
-	double memory = search->traffic / 13 * (kernel->batch.strided ? 1 + 16 / segment : 1);
+	double waste = kernel->batch.strided ? (kernel->batch.aligned ? 20 : 45) / fmin(across * size, 512) : 0;
+	double memory = search->traffic / 13 * (1 + waste);
 
 	double blocks = (double)kernel->batch.lines * kernel->schedule.strand_count / plan->lines;
 	double resident = fmin(plan->blocks, blocks / search->multiprocessors);
-	double stalls = 1 + 32 / (resident * block) + 0.3 / resident;
-	return stalls * cbrt(arithmetic * arithmetic * arithmetic + cache * cache * cache + memory * memory * memory);
+	double busy = cbrt(arithmetic * arithmetic * arithmetic + cache * cache * cache + memory * memory * memory);
+	return busy * (1 + 32 / (resident * block)) + 0.25 * fmax(arithmetic, cache) / resident;
 }
 
 static bool is_done(const struct search *search)
@@ -146,7 +147,5 @@ bool line_plan_choose(struct line_kernel *kernel, bool any)
 	search.most_stages = min_size(LINES_MAX_STAGES, (size_t)ceil(log2(search.trial.length) / 2.5) + 1);
 	try_radices(&search, 0, search.trial.length);
 	kernel->plan = search.best;
-	kernel->plan.twiddle_step = 4;
-	kernel->plan.chunk = 64;
 	return search.best.threads != 0;
 }

@@ -20,7 +20,7 @@ struct line_plan {
 	unsigned lines;				      /* a block */
 	unsigned blocks;			      /* that the registers of a multiprocessor should hold */
 	unsigned pitch[LINES_MAX_STAGES], line_pitch; /* of each digit and of the line, in shared memory's elements */
-	unsigned twiddle_step, prefetch, chunk;
+	unsigned lookahead;			      /* a block prefetches the lines this many further on; 0: none */
 };
 
 /* All that decides a kernel's source. It is large, so keep it off the stack. */

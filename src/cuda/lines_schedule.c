@@ -16,7 +16,6 @@ struct scheduler {
 	struct value_set held;
 	unsigned char side[LINES_MAX_VALUES];
 	uint32_t transforms_done;
-	unsigned ahead;
 };
 
 uint64_t line_graph_mark(const struct line_graph *graph, const bool *held, bool *marked)
@@ -242,14 +241,8 @@ static void schedule_strand(struct scheduler *s)
 		for (unsigned v = 0; v < graph->value_count; v++)
 			if (s->pending.has[v] && (in_place || !target_of(graph, v)->clobbers))
 				order_transforms(graph, v, &seen, order, &count);
-	for (unsigned i = 0; i < count; i++) {
-		for (unsigned next = i; next < count && next <= i + s->ahead; next++) {
-			unsigned input = graph->values[order[next]].node.operand[0];
-			if (!graph->values[input].transforms)
-				evaluate(s, ACTION_HOLD, only(input));
-		}
+	for (unsigned i = 0; i < count; i++)
 		run_transform(s, order[i]);
-	}
 	store_what_is_ready(s);
 }
 
@@ -269,14 +262,14 @@ static void collect_strand(struct scheduler *s, unsigned store, struct value_set
 			collect_strand(s, v, taken);
 }
 
-void line_schedule_build(struct line_schedule *schedule, const struct line_graph *graph, unsigned ahead)
+void line_schedule_build(struct line_schedule *schedule, const struct line_graph *graph)
 {
 	struct value_set taken = {0};
 	memset(schedule, 0, offsetof(struct line_schedule, actions));
 	for (unsigned v = 0; v < graph->value_count; v++) {
 		if (!line_value_stores(&graph->values[v]) || taken.has[v])
 			continue;
-		struct scheduler s = {.graph = graph, .schedule = schedule, .ahead = ahead};
+		struct scheduler s = {.graph = graph, .schedule = schedule};
 		collect_strand(&s, v, &taken);
 		schedule_strand(&s);
 		schedule->strand_count++;

@@ -33,7 +33,7 @@ struct line_schedule {
 	struct line_action actions[LINES_MAX_ACTIONS];
 };
 
-void line_schedule_build(struct line_schedule *schedule, const struct line_graph *graph, unsigned ahead);
+void line_schedule_build(struct line_schedule *schedule, const struct line_graph *graph);
 
 /* Marks all that the marked values are computed from, looking no further than held ones. Returns what that reads. */
 uint64_t line_graph_mark(const struct line_graph *graph, const bool *held, bool *marked);

@@ -10,6 +10,7 @@ static const char stages[] =
 	"\tstatic constexpr int RADIX = R, COUNT = N / R, EACH = (COUNT + THREADS - 1) / THREADS, SLOTS = EACH * R;\n"
 	"\tstatic constexpr bool EVEN = COUNT % THREADS == 0;\n"
 	"\tstatic DEVICE int index(int t, int i) { return t + (i % EACH * THREADS + i / EACH * COUNT); }\n"
+	"\tstatic DEVICE int slope(int) { return 1; }\n"
 	"\tstatic DEVICE bool has(int t, int i) { return below(t, COUNT - i % EACH * THREADS); }\n"
 	"};\n"
 	"template <class S> DEVICE void put(Z *line, const Z *v, int t) {\n"
@@ -20,15 +21,13 @@ static const char stages[] =
 	"\tUNROLL for (int i = 0; i < S::SLOTS; i++)\n"
 	"\t\tv[i] = S::has(t, i) ? line[S::address(S::index(t, i % S::EACH)) + i / S::EACH * S::PITCH] : Z{};\n"
 	"}\n"
-	/* Two powers come from the table and the rest are their products, which keeps both loads and rounding low. */
+	/* Powers 1, 4 and 16 come from the table and the rest are products, which keeps loads and rounding low. */
 	"template <class S> DEVICE void twiddle(Z *u, int butterfly) {\n"
 	"\tconst Z *table = twiddles + S::TABLE + S::rest(butterfly);\n"
 	"\tZ w[S::RADIX];\n"
 	"\tUNROLL for (int r = 1; r < S::RADIX; r++) {\n"
-	"\t\tconst int part = r % STEP ? r % STEP : STEP, row = r == 1 ? 0 : STEP == 1 ? r - 1 : r / STEP;\n"
-	"\t\tif (r == 1 || (r % STEP == 0 && (r == STEP || STEP < 4 || r % 16 == 0))) w[r] = fetch(table + row * "
-	"S::REST);\n"
-	"\t\telse w[r] = r < STEP ? w[r - 1] * w[1] : w[r - part] * w[part];\n"
+	"\t\tconst int part = r < 4 ? 1 : r % 4 ? r % 4 : 4;\n"
+	"\t\tw[r] = r == 1 || r == 4 || r == 16 ? table[(r + 4) / 8 * S::REST] : w[r - part] * w[part];\n"
 	"\t\tu[r] = u[r] * w[r];\n"
 	"\t}\n"
 	"}\n"
@@ -84,7 +83,7 @@ static const char full_transforms[] =
 	"\tcomplex_transform<FROM, true>(v, w, scale, line, t);\n"
 	"\tUNROLL for (int i = 0; i < Way<FROM>::Out::SLOTS; i++) out[i] = w[i].x;\n"
 	"}\n"
-	/* Takes a line to the other side, a real at a time if its elements are wider than Z. */
+	/* Takes a line to the other side, one part at a time if its elements are wider than Z. */
 	"template <int FROM, class T> DEVICE void change_side(const T *in, T *out, Z *line, int t) {\n"
 	"\ttypedef typename Way<FROM>::In In;\n"
 	"\ttypedef typename Way<FROM>::Out Out;\n"
@@ -113,11 +112,13 @@ static const char packed_transforms[] =
 	"struct Side0 {\n"
 	"\tstatic constexpr int SLOTS = 2 * First::SLOTS;\n"
 	"\tstatic DEVICE int index(int t, int i) { return 2 * First::index(t, i / 2) + i % 2; }\n"
+	"\tstatic DEVICE int slope(int) { return 2; }\n"
 	"\tstatic DEVICE bool has(int t, int i) { return First::has(t, i / 2); }\n"
 	"};\n"
 	"struct Side1 {\n"
 	"\tstatic constexpr int SLOTS = 2 * (N / 2 / THREADS + 1);\n"
 	"\tstatic DEVICE int index(int t, int i) { return i % 2 ? N - i / 2 * THREADS - t : t + i / 2 * THREADS; }\n"
+	"\tstatic DEVICE int slope(int i) { return i % 2 ? -1 : 1; }\n"
 	"\tstatic DEVICE bool has(int t, int i) { return below(t, (N + 2 - i % 2) / 2 - i / 2 * THREADS); }\n"
 	"};\n"
 	"template <int FROM> DEVICE void real_forward(const real *in, Z *out, real scale, Z *line, int t) {\n"
@@ -133,7 +134,7 @@ static const char packed_transforms[] =
 	"\t\tif (!Side1::has(t, i)) continue;\n"
 	"\t\tconst int k = Side1::index(t, i);\n"
 	"\t\tconst Z a = Last::EVEN ? z[i / 2] : line[k], b = conjugate(i || t ? line[N - k] : a);\n"
-	"\t\tconst Z even = a + b, odd = (a - b) * fetch(twiddles + MIRROR_TABLE + k);\n"
+	"\t\tconst Z even = a + b, odd = (a - b) * twiddles[MIRROR_TABLE + k];\n"
 	"\t\tout[i] = (even + odd) * (scale / 2);\n"
 	"\t\tout[i + 1] = conjugate(even - odd) * (scale / 2);\n"
 	"\t}\n"
@@ -147,7 +148,7 @@ static const char packed_transforms[] =
 	"\t\tconst int k = Side1::index(t, i);\n"
 	"\t\tZ a = in[i], b = conjugate(Side1::has(t, i + 1) ? in[i + 1] : a);\n"
 	"\t\tif (!i && !t) a.y = b.y = 0;\n"
-	"\t\tconst Z even = a + b, odd = (a - b) * conjugate(fetch(twiddles + MIRROR_TABLE + k));\n"
+	"\t\tconst Z even = a + b, odd = (a - b) * conjugate(twiddles[MIRROR_TABLE + k]);\n"
 	"\t\tif (stays(i / 2)) z[i / 2] = turn<true>(even + odd);\n"
 	"\t\telse line[k] = turn<true>(even + odd);\n"
 	"\t\tif ((i || t) && Side1::has(t, i + 1)) line[N - k] = turn<true>(conjugate(even - odd));\n"
@@ -173,12 +174,13 @@ static unsigned stage_rest(const struct line_plan *plan, unsigned stage)
 static void emit_twiddles(struct text *source, const struct line_kernel *kernel, unsigned *starts)
 {
 	const struct line_plan *plan = &kernel->plan;
-	unsigned count = 0, step = plan->twiddle_step;
-	text_printf(source, "__device__ const Z twiddles[] = {");
+	unsigned count = 0;
+	/* Not const, or the compiler would keep one transform's twiddles in registers for the next, and spill. */
+	text_printf(source, "__device__ Z twiddles[] = {");
 	for (unsigned s = 0; s < plan->stage_count; s++) {
 		unsigned rest = stage_rest(plan, s);
 		starts[s] = count;
-		for (unsigned r = 1; r < plan->radix[s] && rest > 1; r = r / step * step + step) {
+		for (unsigned r = 1; r < plan->radix[s] && rest > 1; r *= 4) {
 			for (unsigned k = 0; k < rest; k++, count++) {
 				emit_root(source, kernel->graph.type, r * k, rest * plan->radix[s]);
 				text_printf(source, ",\n");
@@ -255,8 +257,8 @@ void emit_line_transforms(struct text *source, const struct line_kernel *kernel)
 	text_printf(source, "DEVICE void barrier() { %s }\n", barrier_call(kernel));
 	emit_butterflies(source, kernel->graph.type, plan);
 	emit_twiddles(source, kernel, tables);
-	text_printf(source, "constexpr int N = %u, THREADS = %u, STEP = %u, MIRROR_TABLE = %u;\n%s", plan->length,
-		    plan->threads, plan->twiddle_step, tables[plan->stage_count], stages);
+	text_printf(source, "constexpr int N = %u, THREADS = %u, MIRROR_TABLE = %u;\n%s", plan->length, plan->threads,
+		    tables[plan->stage_count], stages);
 	for (unsigned s = 0; s < plan->stage_count; s++)
 		emit_stage(source, plan, s, tables[s]);
 	text_printf(source, "typedef Stage0 First;\ntypedef Stage%u Last;\n", plan->stage_count - 1);

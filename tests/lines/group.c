@@ -359,6 +359,81 @@ void mixed_types(struct group *g)
 	end_pass(g, g->modes);
 }
 
+/* What a random group may still read. */
+struct pool {
+	struct group *g;
+	unsigned short state[3];
+	unsigned count;
+	struct access items[24];
+};
+
+static unsigned draw(struct pool *pool, unsigned choices)
+{
+	return (unsigned)nrand48(pool->state) % choices;
+}
+
+static bool is_line(const struct group *g, struct access access)
+{
+	return g->sequence.slots[access.slot].kind == SLOT_LINE;
+}
+
+static size_t extent_of(const struct group *g, struct access access)
+{
+	return access.layout.shape[g->step.axis];
+}
+
+/* An item of the pool with this type and extent, or a new array. With `overwrite`, an array that leaves the pool. */
+static struct access pick(struct pool *pool, enum starspec_type type, size_t extent, bool overwrite)
+{
+	for (unsigned tries = 0; tries < 4 && pool->count; tries++) {
+		struct access *item = &pool->items[draw(pool, pool->count)], found = *item;
+		if (found.type != type || extent_of(pool->g, found) != extent || (overwrite && is_line(pool->g, found)))
+			continue;
+		if (overwrite)
+			*item = pool->items[--pool->count];
+		return found;
+	}
+	struct access fresh = array(pool->g, type, extent);
+	if (!overwrite)
+		pool->items[pool->count++] = fresh;
+	return fresh;
+}
+
+static struct access random_part(struct pool *pool, struct access in)
+{
+	struct group *g = pool->g;
+	size_t extent = extent_of(g, in);
+	if (draw(pool, 2)) {
+		if (!type_is_complex(in.type) || (extent == g->n && draw(pool, 2)))
+			return spectrum_of(g, in);
+		return transform(g, line(g, extent == g->n ? in.type : g->real_type, g->n), in, STARSPEC_BACKWARD);
+	}
+	struct access other = pick(pool, in.type, extent, false);
+	if (!is_line(g, other))
+		other.map[g->step.axis] = map_periodic(extent, draw(pool, 2));
+	uint32_t first = load(g, in), second = load(g, other);
+	uint32_t value = apply(g, draw(pool, 2) ? NODE_ADD : NODE_MULTIPLY, first, second);
+	struct access result = store(g, line(g, in.type, extent), value);
+	end_pass(g, extent);
+	return result;
+}
+
+/* Passes and transforms that share their operands, and store over arrays that earlier parts read. */
+void random_parts(struct group *g)
+{
+	struct pool pool = {.g = g, .state = {g->recipe.seed, 3, 4}};
+	struct access first = pick(&pool, draw(&pool, 2) ? g->real_type : g->complex_type, g->n, false);
+	struct access result = spectrum_of(g, first);
+	for (unsigned left = 9; left--;) {
+		size_t extent = extent_of(g, result);
+		pool.items[pool.count++] = result;
+		if (!left || !draw(&pool, 3))
+			copy(g, pick(&pool, result.type, extent, true), result, extent);
+		if (left)
+			result = random_part(&pool, pool.items[draw(&pool, pool.count)]);
+	}
+}
+
 void group_build(struct group *group, const struct recipe *recipe)
 {
 	*group = (struct group){.recipe = *recipe,

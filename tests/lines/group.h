@@ -23,8 +23,9 @@ struct recipe {
 	unsigned axis;
 	size_t shape[3]; /* on the axis, the logical length */
 	enum spacing spacing;
+	unsigned seed;
 };
-#define FAMILY(function) function, #function
+#define FAMILY(function) .build = (function), .name = #function
 
 struct group {
 	struct recipe recipe;
@@ -43,6 +44,6 @@ void group_free(struct group *group);
 
 family forward, backward_in_place, real_forward, real_backward, real_in_place, convolution, real_convolution, bracket;
 family padded_backward, truncated_forward, shifted_in_place, curl, curl_in_place, cross_product, projection;
-family both_sides, real_and_complex, mixed_types;
+family both_sides, real_and_complex, mixed_types, random_parts;
 
 #endif

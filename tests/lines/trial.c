@@ -30,8 +30,8 @@ void pretend_gpu(void)
 
 static void print_recipe(const struct recipe *recipe)
 {
-	print_error("%s of %s, %zux%zux%zu, axis %u, spacing %d: ", recipe->name, type_name(recipe->type),
-		    recipe->shape[0], recipe->shape[1], recipe->shape[2], recipe->axis, recipe->spacing);
+	print_error("%s of %s, %zux%zux%zu, axis %u, spacing %d, seed %u: ", recipe->name, type_name(recipe->type),
+		    recipe->shape[0], recipe->shape[1], recipe->shape[2], recipe->axis, recipe->spacing, recipe->seed);
 }
 
 static void *prepare_queue(void *arg)
@@ -88,7 +88,7 @@ void trial_launch(const struct trial *trial, char *const *base)
 /* That of one transform. Where several follow each other, their errors add in quadrature. */
 static double error_bound(const struct group *group)
 {
-	return (type_is_single(group->complex_type) ? 1e-6 : 2e-15) * (group->step.part_count > 2 ? M_SQRT2 : 1);
+	return (type_is_single(group->complex_type) ? 1e-6 : 2e-15) * sqrt(1 + (group->step.part_count > 2));
 }
 
 bool trial_passes(const struct trial *trial, void (*spoil)(const struct group *group, char *const *data))

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "group.h"
 
-enum { TRIAL_MAX_SLOTS = 32 };
+enum { TRIAL_MAX_SLOTS = 48 };
 
 struct trial {
 	struct group group;

@@ -21,3 +21,10 @@ const char *error_message(void)
 {
 	return message;
 }
+
+struct saved_error error_save(void)
+{
+	struct saved_error saved;
+	memcpy(saved.text, message, sizeof message);
+	return saved;
+}

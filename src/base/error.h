@@ -9,6 +9,11 @@ enum { ERROR_MESSAGE_SIZE = 512 };
 /* The arguments may include error_message() itself, to add context. */
 void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *error_message(void);
+/* A copy of the message, to outlast a clean-up that may set another. */
+struct saved_error {
+	char text[ERROR_MESSAGE_SIZE];
+};
+struct saved_error error_save(void);
 
 /* Sets the message and gives -code: `return fail(EINVAL, "axis %u ...", axis);`. */
 #define fail(code, ...) (error_set(__VA_ARGS__), -(code))

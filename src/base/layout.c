@@ -127,6 +127,17 @@ bool layout_is_dense(const struct layout *layout, size_t element_size)
 	return true;
 }
 
+size_t layout_take_run(struct layout *layout, size_t element_size)
+{
+	size_t run_bytes = element_size;
+	for (unsigned d = 0; d < DIMS; d++)
+		if (layout->stride[d] == (ptrdiff_t)run_bytes) {
+			run_bytes *= layout->shape[d];
+			layout_narrow(layout, d, 0, 1);
+		}
+	return run_bytes;
+}
+
 void layout_copy(void *to, const struct layout *to_layout, const void *from, const struct layout *from_layout,
 		 size_t element_size)
 {

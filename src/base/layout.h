@@ -49,6 +49,8 @@ void layout_span(const struct layout *layout, size_t element_size, ptrdiff_t *fi
 unsigned layout_order(const struct layout *layout, unsigned order[DIMS]);
 /* Whether the elements fill their span with no gap and no repeat, in any order of axes. */
 bool layout_is_dense(const struct layout *layout, size_t element_size);
+/* Removes the axes that form one contiguous run, and returns the run's bytes. */
+size_t layout_take_run(struct layout *layout, size_t element_size);
 /* Copies elements of one size between two host layouts of one shape. */
 void layout_copy(void *to, const struct layout *to_layout, const void *from, const struct layout *from_layout,
 		 size_t element_size);

@@ -114,13 +114,13 @@ static void put_wide_load(struct writer *writer, const struct stream *stream, co
 		put(writer, ") : %s{}", type_name(stream->node->type));
 }
 
-void put_load(struct writer *writer, const struct stream *stream, const struct point *point)
+void write_load(struct writer *writer, const struct stream *stream, const struct point *point)
 {
 	put_wide_load(writer, stream, point, 1);
 }
 
-void put_store(struct writer *writer, const struct stream *stream, const struct point *point, const char *condition,
-	       const char *prefix, unsigned width)
+void write_store(struct writer *writer, const struct stream *stream, const struct point *point, const char *condition,
+		 const char *prefix, unsigned width)
 {
 	put(writer, "if (%s", condition);
 	put_reaches(writer, stream, point);
@@ -272,8 +272,8 @@ void put_body(struct writer *writer)
 	for (const struct stream *stream = space->streams; stream < end; stream++) {
 		bool stores = stream->node->op == NODE_STORE || (node_reduces(stream->node->op) && !space->reduced);
 		for (unsigned k = 0; k < writer->point_count && stores; k++)
-			put_store(writer, stream, &writer->points[k], term_of("live%u", k).text,
-				  value_prefix(stream->node->operand[0], k).text, writer->width);
+			write_store(writer, stream, &writer->points[k], term_of("live%u", k).text,
+				    value_prefix(stream->node->operand[0], k).text, writer->width);
 	}
 	if (gathers)
 		put(writer, "if (stray) *%s = 1;\n", parameter_error_flag(&writer->parameters).text);

@@ -265,8 +265,8 @@ int schedule_reduction(struct writer *writer, size_t *work_bytes, struct step *f
 			put(writer, "%s%u = op_combine<%s>(%s%u, low, high);\n", prefix.text, lane,
 			    combiner(stream->node), prefix.text, lane);
 		if (!split) {
-			put_store(writer, stream, &(struct point){.group = MAX_POINTS}, "holds_result", prefix.text,
-				  plan.result_width);
+			write_store(writer, stream, &(struct point){.group = MAX_POINTS}, "holds_result", prefix.text,
+				    plan.result_width);
 			continue;
 		}
 		struct access partials = place_partials(finish, total_type(stream->node), work_bytes);

@@ -128,7 +128,7 @@ static void put_staging(struct writer *writer, const struct tile *tile, unsigned
 	for (unsigned k = 0; k < writer->point_count; k++) {
 		put_group(writer, tile, order, k);
 		put(writer, "const %s value%u = ", type, k);
-		put_load(writer, order->stream, &writer->points[k]);
+		write_load(writer, order->stream, &writer->points[k]);
 		put(writer, ";\n");
 	}
 	for (unsigned k = 0; k < writer->point_count; k++) {

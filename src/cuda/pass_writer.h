@@ -74,10 +74,10 @@ size_t element_budget(const struct writer *writer);
 /* How many points, up to most, give a thread that many bytes in flight. */
 unsigned points_for_bytes(const struct writer *writer, size_t bytes, unsigned most);
 /* The expression of one element, which is 0 in a gap. */
-void put_load(struct writer *writer, const struct stream *stream, const struct point *point);
+void write_load(struct writer *writer, const struct stream *stream, const struct point *point);
 /* Stores the values <prefix>0 and so on, for `width` lanes, where the condition holds. */
-void put_store(struct writer *writer, const struct stream *stream, const struct point *point, const char *condition,
-	       const char *prefix, unsigned width);
+void write_store(struct writer *writer, const struct stream *stream, const struct point *point, const char *condition,
+		 const char *prefix, unsigned width);
 /* Every node at every point, except for reductions over some axis, which are the schedule's. */
 void put_body(struct writer *writer);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static int add_access_node(struct step *pass, enum node_op op, const struct access *access, uint32_t *value)
+int add_access_node(struct step *pass, enum node_op op, const struct access *access, uint32_t *value)
 {
 	struct access used = *access;
 	struct node node = {.op = op, .type = access->type, .operand = {op == NODE_STORE ? *value : 0}};
@@ -13,12 +13,18 @@ static int add_access_node(struct step *pass, enum node_op op, const struct acce
 	return step_add_node(pass, &node, value);
 }
 
+int add_converting_load(struct step *pass, const struct access *from, enum starspec_type type, uint32_t *value)
+{
+	TRY(add_access_node(pass, NODE_LOAD, from, value));
+	if (type == from->type)
+		return 0;
+	return step_add_node(pass, &(struct node){.op = NODE_CAST, .type = type, .operand = {*value}}, value);
+}
+
 static int fill_copy(struct step *pass, const struct access *to, const struct access *from, double scale)
 {
 	uint32_t value;
-	TRY(add_access_node(pass, NODE_LOAD, from, &value));
-	if (to->type != from->type)
-		TRY(step_add_node(pass, &(struct node){.op = NODE_CAST, .type = to->type, .operand = {value}}, &value));
+	TRY(add_converting_load(pass, from, to->type, &value));
 	if (scale != 1) {
 		struct node factor = {.op = NODE_CONSTANT, .type = type_real(to->type), .value = {scale}};
 		struct node product = {.op = NODE_MULTIPLY, .type = to->type, .operand = {value}};
@@ -28,7 +34,7 @@ static int fill_copy(struct step *pass, const struct access *to, const struct ac
 	return add_access_node(pass, NODE_STORE, to, &value);
 }
 
-static int finish(struct sequence *sequence, struct step *step, const size_t shape[DIMS], int status)
+int finish_step(struct sequence *sequence, struct step *step, const size_t shape[DIMS], int status)
 {
 	if (status) {
 		step_free(step);
@@ -42,7 +48,17 @@ int add_copy(struct sequence *sequence, const struct access *to, const struct ac
 	     double scale)
 {
 	struct step pass = {.kind = STEP_PASS};
-	return finish(sequence, &pass, shape, fill_copy(&pass, to, from, scale));
+	return finish_step(sequence, &pass, shape, fill_copy(&pass, to, from, scale));
+}
+
+int add_snapshot(struct sequence *sequence, struct access *view)
+{
+	struct access copy;
+	TRY(sequence_add_temporary(sequence, SLOT_TEMPORARY, view->type, view->layout.shape, &copy));
+	TRY(add_copy(sequence, &copy, view, view->layout.shape, 1));
+	view->slot = copy.slot;
+	view->layout = copy.layout;
+	return 0;
 }
 
 int add_zero_fill(struct sequence *sequence, const struct access *to)
@@ -52,7 +68,7 @@ int add_zero_fill(struct sequence *sequence, const struct access *to)
 	int status = step_add_node(&pass, &(struct node){.op = NODE_CONSTANT, .type = to->type}, &zero);
 	if (!status)
 		status = add_access_node(&pass, NODE_STORE, to, &zero);
-	return finish(sequence, &pass, to->layout.shape, status);
+	return finish_step(sequence, &pass, to->layout.shape, status);
 }
 
 int add_transform(struct sequence *sequence, const struct access *out, const struct access *in,
@@ -66,7 +82,8 @@ int add_transform(struct sequence *sequence, const struct access *out, const str
 	int status = step_add_access(&step, &source, NULL);
 	if (!status)
 		status = step_add_access(&step, &target, NULL);
-	return finish(sequence, &step, type_is_complex(in->type) ? target.layout.shape : source.layout.shape, status);
+	return finish_step(sequence, &step, type_is_complex(in->type) ? target.layout.shape : source.layout.shape,
+			   status);
 }
 
 bool transform_is_in_place(const struct access *out, const struct access *in, unsigned halved)

@@ -7,11 +7,18 @@
 /* A pass over shape: to = scale * from, converted. The two must be the same or disjoint. */
 int add_copy(struct sequence *sequence, const struct access *to, const struct access *from, const size_t shape[DIMS],
 	     double scale);
+/* Copies a view to a new temporary, and points the view there: how a step reads first what it will overwrite. */
+int add_snapshot(struct sequence *sequence, struct access *view);
 /* A pass that sets every element of a view to 0. */
 int add_zero_fill(struct sequence *sequence, const struct access *to);
 /* The sides must meet STEP_FFT's rule on overlap. The input keeps ACCESS_WRITE if it has it. */
 int add_transform(struct sequence *sequence, const struct access *out, const struct access *in,
 		  const struct transform *transform);
+/* Adds a load, or a store of *value, to a pass. *value becomes the new node. */
+int add_access_node(struct step *pass, enum node_op op, const struct access *access, uint32_t *value);
+int add_converting_load(struct step *pass, const struct access *from, enum starspec_type type, uint32_t *value);
+/* Gives a step its shape and moves it to the sequence; after a nonzero status from building it, only frees it. */
+int finish_step(struct sequence *sequence, struct step *step, const size_t shape[DIMS], int status);
 
 /* Whether a transform may run straight from in to out although they overlap. */
 bool transform_is_in_place(const struct access *out, const struct access *in, unsigned halved);

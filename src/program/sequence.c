@@ -47,6 +47,34 @@ int sequence_add_step(struct sequence *sequence, struct step *step)
 	return 0;
 }
 
+static void renumber(struct step *step, const uint32_t *slots, const uint32_t *scalars)
+{
+	for (unsigned i = 0; i < step->access_count; i++)
+		step->accesses[i].slot = slots[step->accesses[i].slot];
+	for (unsigned i = 0; i < step->node_count; i++)
+		if (step->nodes[i].op == NODE_SCALAR)
+			step->nodes[i].item = scalars[step->nodes[i].item];
+	for (unsigned i = 0; i < step->part_count; i++)
+		renumber(&step->parts[i], slots, scalars);
+}
+
+int sequence_add_renumbered(struct sequence *sequence, const struct step *step, const uint32_t *slots,
+			    const uint32_t *scalars)
+{
+	struct step copy;
+	TRY(step_copy(&copy, step));
+	renumber(&copy, slots, scalars);
+	return sequence_add_step(sequence, &copy);
+}
+
+struct sequence sequence_take_steps(struct sequence *sequence)
+{
+	struct sequence taken = {.steps = sequence->steps, .step_count = sequence->step_count};
+	sequence->steps = NULL;
+	sequence->step_count = 0;
+	return taken;
+}
+
 void sequence_truncate(struct sequence *sequence, unsigned count)
 {
 	while (sequence->step_count > count)

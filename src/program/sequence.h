@@ -33,6 +33,11 @@ int sequence_add_temporary(struct sequence *sequence, enum slot_kind kind, enum 
 			   const size_t shape[DIMS], struct access *whole);
 /* Moves step to the end of the sequence, or frees it on failure. Either way it is left zeroed. */
 int sequence_add_step(struct sequence *sequence, struct step *step);
+/* Adds a copy of another sequence's step, with its slot and scalar numbers sent through two tables. */
+int sequence_add_renumbered(struct sequence *sequence, const struct step *step, const uint32_t *slots,
+			    const uint32_t *scalars);
+/* Moves the steps to a sequence with no slots, so that a rewrite can add them back one by one. */
+struct sequence sequence_take_steps(struct sequence *sequence);
 /* Frees the steps from number count on. */
 void sequence_truncate(struct sequence *sequence, unsigned count);
 /* On failure, copy is left zeroed. */

@@ -1,0 +1,32 @@
+/* The one seam to FFTW. */
+#ifndef STARSPEC_CPU_FFTW_H
+#define STARSPEC_CPU_FFTW_H
+
+#include "program/backend.h"
+
+struct cpu_dimension {
+	ptrdiff_t n, in_stride, out_stride; /* strides count elements of each side's own type */
+};
+
+/* Everything that a plan depends on, and the key of the cache. Zero-filled; no padding. */
+struct cpu_problem {
+	enum starspec_type in_type, out_type;
+	enum starspec_direction direction;
+	enum starspec_planner planner;
+	uint8_t rank, batch_rank, in_place, keep_input;
+	uint16_t in_misalignment, out_misalignment;
+	struct cpu_dimension dimensions[DIMS]; /* the transformed ones, ending with the halved, then the batches */
+};
+
+/* Makes FFTW's planner safe beside an application that plans too. */
+void cpu_planner_init(void);
+extern const struct plan_kind cpu_plan_kind;
+uint16_t cpu_misalignment(void *pointer);
+void cpu_plan_execute(const void *plan, void *out, void *in);
+
+/* The text of FFTW's wisdom: the double-precision block, then the single-precision one. */
+int cpu_wisdom_export(struct text *wisdom);
+/* Takes either block or both, in any order. */
+bool cpu_wisdom_import(const char *wisdom);
+
+#endif

@@ -1,0 +1,29 @@
+/* Restates a transform in the few layouts that cuFFT takes. */
+#ifndef STARSPEC_CUDA_CUFFT_LAYOUT_H
+#define STARSPEC_CUDA_CUFFT_LAYOUT_H
+
+#include "program/step.h"
+
+enum { CUFFT_MAX_RANK = 3 };
+
+/* The arguments of cufftMakePlanMany64, and the key of the cache. Slowest axis first. Zero-filled; no padding. */
+struct cufft_problem {
+	enum starspec_type type[2]; /* by FFT_IN and FFT_OUT, like the fields of side */
+	int rank;
+	int packed; /* both sides have cuFFT's basic layout, out of place */
+	long long n[CUFFT_MAX_RANK], batch;
+	struct {
+		long long embed[CUFFT_MAX_RANK], stride, distance;
+	} side[2];
+};
+
+/* One call for each index of loop[FFT_IN].shape, at the two layouts' positions. */
+struct cufft_calls {
+	struct cufft_problem problem;
+	struct layout loop[2];
+};
+
+/* NULL, or why cuFFT cannot take these layouts. The scale and the input's mode do not count. */
+const char *cufft_describe(const struct step *step, struct cufft_calls *calls);
+
+#endif

@@ -1,0 +1,56 @@
+/* A sequence ready for tasks: immutable, reference-counted, with a schedule for each kind of worker. */
+#ifndef STARSPEC_PROGRAM_PROGRAM_H
+#define STARSPEC_PROGRAM_PROGRAM_H
+
+#include "program/arena.h"
+#include "program/backend.h"
+#include "program/usage.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* The source as one back end runs it: fused, made of steps that it accepts, and prepared. */
+struct schedule {
+	const struct backend *backend;
+	struct sequence sequence; /* the source's slots keep their numbers */
+	void **prepared;	  /* by step */
+	struct region *regions;	  /* see arena_lay_out() */
+	size_t arena_bytes;
+	struct text notes;
+	uint64_t serial; /* never repeats, unlike the address */
+};
+
+/* A data slot that the steps use. A task has one handle for each, in this order. */
+struct program_buffer {
+	uint32_t slot;
+	struct usage usage;
+};
+
+enum program_kind { PROGRAM_FFT, PROGRAM_ASSIGN, PROGRAM_CHAIN };
+
+struct program {
+	struct sequence source; /* with no owners */
+	struct program_buffer *buffers;
+	unsigned buffer_count;
+	enum program_kind kind;
+	bool fusion;	 /* whether its schedules may fuse */
+	bool gathers;	 /* whether a run can meet an index out of range */
+	unsigned offers; /* bit b: back end b has every function of the application's that is called */
+	uint32_t footprint;
+	double flops;
+
+	atomic_uint references;
+	pthread_mutex_t preparing;
+	struct schedule *_Atomic schedule[BACKEND_COUNT]; /* NULL until prepared */
+	struct program *next, **link;
+};
+
+/* Takes over the source, also on failure. */
+int program_create(struct sequence *source, bool fusion, struct program **program);
+struct program *program_retain(struct program *program);
+void program_release(struct program *program);
+void schedule_free(struct schedule *schedule);
+/* Frees the schedules of all programs, for shutdown. A program that lives on is prepared again when next used. */
+void programs_unprepare(void);
+
+#endif

@@ -1,0 +1,17 @@
+/* What a sequence does with a slot's contents. */
+#ifndef STARSPEC_PROGRAM_USAGE_H
+#define STARSPEC_PROGRAM_USAGE_H
+
+#include "program/sequence.h"
+
+struct usage {
+	bool reads;	      /* may read what was there before */
+	bool reads_unwritten; /* certainly does: a read meets none of the earlier writes */
+	bool writes;
+	bool fills; /* leaves nothing of what was there before */
+};
+
+/* usage has one zeroed entry for each slot. */
+int sequence_usage(const struct sequence *sequence, struct usage *usage);
+
+#endif

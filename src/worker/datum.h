@@ -1,0 +1,45 @@
+/* What the library knows of one handle, shared by every array on it: above all, whether a failure has marked it. */
+#ifndef STARSPEC_WORKER_DATUM_H
+#define STARSPEC_WORKER_DATUM_H
+
+#include "base/error.h"
+
+#include <starpu.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct datum {
+	starpu_data_handle_t handle;
+	bool written;	    /* something submitted gives it a value, as far as we can know; under the submit lock */
+	bool promised;	    /* the same, on trial, while an operation's tasks are checked */
+	bool padded;	    /* some copy has leading dimensions */
+	bool staged_on_gpu; /* a GPU holds it padded or misaligned, and works on a packed copy */
+	uint64_t read_waits_for, write_waits_for; /* the hold, if it still stands, that a new access would wait for */
+
+	atomic_int failure; /* 0, or the status that marks it */
+	char *reason;
+	atomic_uint references;
+	unsigned users;
+};
+
+/* A user keeps the datum findable by its handle, which the application may reuse once the last one has closed it. */
+int datum_open(starpu_data_handle_t handle, struct datum **datum);
+void datum_close(struct datum *datum);
+/* A new reference, or NULL if no array is on the handle. */
+struct datum *datum_find(starpu_data_handle_t handle);
+/* A reference only keeps the struct alive. */
+struct datum *datum_retain(struct datum *datum);
+void datum_release(struct datum *datum);
+
+void datum_mark(struct datum *datum, int status, const char *reason);
+void datum_unmark(struct datum *datum);
+/* 0, or the mark's status, with its reason as this thread's message. */
+int datum_check(struct datum *datum);
+bool datums_any_marked(void);
+
+/* Keeps the first failure of a task for starspec_wait(). */
+void failure_record(int status, const char *reason);
+/* 0, or that failure, which is then forgotten. */
+int failure_take(void);
+
+#endif

@@ -1,0 +1,42 @@
+#include "base/error.h"
+#include "base/memory.h"
+#include "cpu/runners.h"
+#include "worker/worker.h"
+
+#include <string.h>
+
+static int start(struct worker *worker)
+{
+	worker->index_error = allocate(1, sizeof *worker->index_error);
+	return worker->index_error ? 0 : -ENOMEM;
+}
+
+static void stop(struct worker *worker)
+{
+	free(worker->index_error);
+}
+
+static int allocate_aligned(size_t bytes, void **memory)
+{
+	*memory = aligned_alloc(ARENA_ALIGNMENT, round_up(bytes, ARENA_ALIGNMENT));
+	return *memory ? 0 : fail(ENOMEM, "out of host memory for a work area of %zu bytes", bytes);
+}
+
+static int zero(const struct worker *worker, const struct buffer *buffer)
+{
+	(void)worker;
+	struct layout runs = buffer->layout;
+	size_t run_bytes = layout_take_run(&runs, buffer->element_size);
+	size_t index[DIMS] = {0};
+	do
+		memset(buffer->data + layout_position(&runs, index), 0, run_bytes);
+	while (shape_next(runs.shape, index));
+	return 0;
+}
+
+const struct driver cpu_driver = {.backend = &cpu_backend,
+				  .start = start,
+				  .stop = stop,
+				  .allocate = allocate_aligned,
+				  .free = free,
+				  .zero = zero};

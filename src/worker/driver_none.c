@@ -1,0 +1,26 @@
+/* Takes the place of driver_cuda.c in a build without CUDA. */
+#include "worker/driver.h"
+
+const struct driver *const gpu_driver = NULL;
+
+int gpus_open(void)
+{
+	return 0;
+}
+
+void gpus_close(void)
+{
+}
+
+bool gpus_pin(void *memory, size_t bytes)
+{
+	(void)memory;
+	(void)bytes;
+	return false;
+}
+
+void gpus_unpin(void *memory, size_t bytes)
+{
+	(void)memory;
+	(void)bytes;
+}

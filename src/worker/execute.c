@@ -1,0 +1,195 @@
+#include "worker/execute.h"
+
+#include "base/memory.h"
+
+enum { FEW_SLOTS = 16 };
+
+size_t execution_workspace(const struct schedule *schedule, size_t staged_bytes)
+{
+	size_t bytes = schedule->arena_bytes + staged_bytes;
+	/* A GPU's allocations are aligned already, and an exact power of two wastes none of a scratch handle. */
+	return bytes && schedule->backend->id == BACKEND_CPU ? bytes + ARENA_ALIGNMENT : bytes;
+}
+
+struct frame worker_frame(struct worker *worker)
+{
+	return (struct frame){.index_error = worker->index_error,
+			      .stream = worker->stream,
+			      .device = worker->device,
+			      .find_plan = cache_find,
+			      .worker = worker};
+}
+
+int worker_find_room(struct worker *worker, void *workspace, size_t workspace_bytes, size_t bytes, char **room)
+{
+	size_t skipped = -(uintptr_t)workspace % ARENA_ALIGNMENT;
+	if (workspace && skipped + bytes <= workspace_bytes) {
+		*room = (char *)workspace + skipped;
+		return 0;
+	}
+	void *spare;
+	TRY(worker_reserve(worker, bytes, &spare));
+	*room = spare;
+	return 0;
+}
+
+static bool is_staged(const struct worker *worker, const struct buffer *buffer)
+{
+	return worker->driver->stage && !buffer_suits_gpu(buffer);
+}
+
+static int run_padded(const struct execution *execution, const struct step_runner *runner, const struct step *step,
+		      const void *prepared, const struct frame *frame)
+{
+	const struct program *program = execution->program;
+	struct step padded;
+	struct access *access;
+	int status = step_copy(&padded, step);
+	for (unsigned b = 0; b < program->buffer_count; b++)
+		for (unsigned i = 0; !status && (access = step_access(&padded, i)); i++)
+			if (access->slot == program->buffers[b].slot)
+				status = buffer_follow_padding(&execution->buffers[b], &access->layout, access->type);
+	if (!status)
+		status = runner->run(&padded, prepared, frame);
+	step_free(&padded);
+	return status;
+}
+
+static int run_steps(const struct execution *execution, const struct schedule *schedule, char *arena, bool padded,
+		     struct frame *frame)
+{
+	const struct sequence *sequence = &schedule->sequence;
+	for (unsigned s = 0; s < sequence->step_count; s++) {
+		const struct step *step = &sequence->steps[s];
+		const struct step_runner *runner = schedule->backend->runner[step->kind];
+		const struct region *work = &schedule->regions[sequence->slot_count + s];
+		frame->work = work->bytes ? arena + work->offset : NULL;
+		frame->work_bytes = work->bytes;
+		TRY(padded ? run_padded(execution, runner, step, schedule->prepared[s], frame)
+			   : runner->run(step, schedule->prepared[s], frame));
+	}
+	return 0;
+}
+
+static int stage_buffers(const struct worker *worker, const struct execution *execution, char *const *base, bool in)
+{
+	const struct program *program = execution->program;
+	for (unsigned b = 0; b < program->buffer_count && !execution->plan_only; b++) {
+		const struct usage *usage = &program->buffers[b].usage;
+		bool wanted = in ? usage->reads || !usage->fills : usage->writes;
+		if (wanted && base[program->buffers[b].slot] != execution->buffers[b].data)
+			TRY(worker->driver->stage(worker, &execution->buffers[b], base[program->buffers[b].slot], in));
+	}
+	return 0;
+}
+
+static int find_arena(struct worker *worker, const struct execution *execution, const struct schedule *schedule,
+		      char **arena)
+{
+	/* A warm-up touches nothing, so any aligned address will do. */
+	static _Alignas(ARENA_ALIGNMENT) char untouched[1];
+	size_t bytes = schedule->arena_bytes;
+	for (unsigned b = 0; b < execution->program->buffer_count; b++)
+		if (is_staged(worker, &execution->buffers[b]))
+			bytes += round_up(buffer_bytes(&execution->buffers[b]), ARENA_ALIGNMENT);
+	*arena = untouched;
+	if (!bytes || execution->plan_only)
+		return 0;
+	return worker_find_room(worker, execution->workspace, execution->workspace_bytes, bytes, arena);
+}
+
+static int run(struct worker *worker, const struct execution *execution, const struct schedule *schedule, char **base)
+{
+	const struct program *program = execution->program;
+	char *arena;
+	TRY(find_arena(worker, execution, schedule, &arena));
+	for (unsigned slot = 0; slot < schedule->sequence.slot_count; slot++)
+		base[slot] = arena + schedule->regions[slot].offset;
+	char *staging = arena + schedule->arena_bytes;
+	bool padded = false;
+	for (unsigned b = 0; b < program->buffer_count; b++) {
+		const struct buffer *buffer = &execution->buffers[b];
+		bool staged = is_staged(worker, buffer);
+		base[program->buffers[b].slot] = staged ? staging : buffer->data;
+		if (staged)
+			staging += round_up(buffer_bytes(buffer), ARENA_ALIGNMENT);
+		padded |= !worker->driver->stage && !buffer_is_packed(buffer);
+	}
+	struct frame frame = worker_frame(worker);
+	frame.base = base;
+	frame.scalars = execution->scalars;
+	frame.plan_only = execution->plan_only;
+	TRY(stage_buffers(worker, execution, base, true));
+	worker->depth++;
+	int status = run_steps(execution, schedule, arena, padded, &frame);
+	worker->depth--;
+	return status ? status : stage_buffers(worker, execution, base, false);
+}
+
+int execute(struct worker *worker, const struct execution *execution)
+{
+	const struct backend *backend = worker->driver->backend;
+	const struct schedule *schedule = execution->program->schedule[backend->id];
+	if (!schedule)
+		return fail(EINVAL, "the operation is not prepared for %s workers", backend->name);
+	char *few[FEW_SLOTS];
+	unsigned slot_count = schedule->sequence.slot_count;
+	char **base = slot_count <= FEW_SLOTS ? few : allocate(slot_count, sizeof *base);
+	if (!base)
+		return -ENOMEM;
+	int status = run(worker, execution, schedule, base);
+	if (!worker->depth)
+		cache_trim(worker);
+	if (base != few)
+		free(base);
+	return status;
+}
+
+struct index_check {
+	int *flag;
+	unsigned count;
+	struct datum *outputs[];
+};
+
+static int take_index_error(int *flag)
+{
+	if (!*flag)
+		return 0;
+	*flag = 0;
+	return fail(ERANGE, "take(): an index is out of range");
+}
+
+static void free_check(struct index_check *check)
+{
+	for (unsigned i = 0; i < check->count; i++)
+		datum_release(check->outputs[i]);
+	free(check);
+}
+
+static void finish_check(void *arg)
+{
+	struct index_check *check = arg;
+	int status = take_index_error(check->flag);
+	if (status) {
+		failure_record(status, error_message());
+		for (unsigned i = 0; i < check->count; i++)
+			datum_mark(check->outputs[i], status, error_message());
+	}
+	free_check(check);
+}
+
+int execute_check_indices(struct worker *worker, struct datum *const *outputs, unsigned count)
+{
+	if (!worker->driver->afterwards)
+		return take_index_error(worker->index_error);
+	struct index_check *check = allocate(1, sizeof *check + count * sizeof(struct datum *));
+	if (!check)
+		return -ENOMEM;
+	check->flag = worker->index_error;
+	for (; check->count < count; check->count++)
+		check->outputs[check->count] = datum_retain(outputs[check->count]);
+	int status = worker->driver->afterwards(worker, finish_check, check);
+	if (status)
+		free_check(check);
+	return status;
+}

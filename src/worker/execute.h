@@ -1,0 +1,30 @@
+/* The one executor: runs a prepared program on the calling worker. */
+#ifndef STARSPEC_WORKER_EXECUTE_H
+#define STARSPEC_WORKER_EXECUTE_H
+
+#include "worker/datum.h"
+#include "worker/worker.h"
+
+struct execution {
+	const struct program *program;
+	const struct buffer *buffers; /* one for each of the program's */
+	const double *scalars;
+	void *workspace; /* the worker's spare area serves where this is too small */
+	size_t workspace_bytes;
+	bool plan_only;
+};
+
+/* The workspace that a run takes, wherever that starts, if staged_bytes of its buffers need a packed copy. */
+size_t execution_workspace(const struct schedule *schedule, size_t staged_bytes);
+struct frame worker_frame(struct worker *worker);
+/* The caller's workspace if it holds bytes from an aligned start, or else the worker's spare area. */
+int worker_find_room(struct worker *worker, void *workspace, size_t workspace_bytes, size_t bytes, char **room);
+
+int execute(struct worker *worker, const struct execution *execution);
+/*
+ * Follows a run of a program that gathers. A CPU returns the failure. A GPU finds out later, and then records it and
+ * marks the count outputs itself.
+ */
+int execute_check_indices(struct worker *worker, struct datum *const *outputs, unsigned count);
+
+#endif

@@ -1,0 +1,16 @@
+/* The workers' counters, as numbers and as tables. */
+#ifndef STARSPEC_WORKER_REPORT_H
+#define STARSPEC_WORKER_REPORT_H
+
+#include "base/text.h"
+
+#include <starspec_tuning.h>
+
+/* Adds one worker's counters to stats. */
+void report_add_stats(int worker, struct starspec_cache_stats *stats);
+void report_caches(struct text *table);
+/* Starts StarPU's profiling, from which the report takes all tasks and not only the library's. */
+int report_begin(void);
+void report_workers(struct text *table);
+
+#endif

@@ -1,0 +1,210 @@
+#include "worker/worker.h"
+
+#include "base/error.h"
+#include "base/machine.h"
+#include "base/memory.h"
+#include "worker/datum.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct worker workers[STARPU_NMAXWORKERS];
+struct worker_kind worker_kinds[BACKEND_COUNT];
+
+struct visit {
+	int (*function)(struct worker *worker, void *arg);
+	void *arg;
+	bool unstarted;
+	atomic_int status;
+	char message[ERROR_MESSAGE_SIZE];
+};
+
+int worker_drain(const struct worker *worker)
+{
+	return worker->driver && worker->driver->drain ? worker->driver->drain(worker) : 0;
+}
+
+static void visit_here(void *arg)
+{
+	struct visit *visit = arg;
+	int id = starpu_worker_get_id();
+	struct worker *worker = &workers[id];
+	if (!worker->driver && !visit->unstarted)
+		return;
+	int status = visit->function(worker, visit->arg);
+	/* StarPU insists that such a function leaves the stream idle. */
+	int drained = worker_drain(worker);
+	int none = 0;
+	if ((status || drained) && atomic_compare_exchange_strong(&visit->status, &none, status ? status : drained))
+		(void)snprintf(visit->message, sizeof visit->message, "worker %d: %.480s", id, error_message());
+}
+
+static int run_visit(uint32_t where, struct visit *visit)
+{
+	TRY(workers_check_running());
+	uint32_t ours = STARPU_CPU | (gpu_driver ? STARPU_CUDA : 0);
+	if (where && !(where & ours))
+		return 0;
+	starpu_execute_on_each_worker_ex(visit_here, visit, where ? where & ours : ours, "starspec_worker");
+	return visit->status ? fail(-visit->status, "%s", visit->message) : 0;
+}
+
+int workers_visit(uint32_t where, int (*function)(struct worker *worker, void *arg), void *arg)
+{
+	return run_visit(where, &(struct visit){.function = function, .arg = arg});
+}
+
+static int start(struct worker *worker, void *arg)
+{
+	(void)arg;
+	memset(worker, 0, sizeof *worker);
+	worker->id = starpu_worker_get_id();
+	const struct driver *driver =
+		starpu_worker_get_type(worker->id) == STARPU_CPU_WORKER ? &cpu_driver : gpu_driver;
+	TRY(driver->start(worker));
+	worker->driver = driver;
+	return 0;
+}
+
+static void survey(const struct worker *worker)
+{
+	struct worker_kind *kind = &worker_kinds[worker->driver->backend->id];
+	starpu_ssize_t total = starpu_memory_get_total(starpu_worker_get_memory_node((unsigned)worker->id));
+	kind->memory_bytes =
+		min_size(kind->backend ? kind->memory_bytes : SIZE_MAX, total > 0 ? (size_t)total : SIZE_MAX);
+	kind->backend = worker->driver->backend;
+}
+
+static void probe_machine(void)
+{
+	hwloc_topology_t topology;
+	if (hwloc_topology_init(&topology))
+		return;
+	if (!hwloc_topology_load(topology))
+		machine_probe(topology);
+	hwloc_topology_destroy(topology);
+}
+
+int workers_start(void)
+{
+	static pthread_once_t probed = PTHREAD_ONCE_INIT;
+	pthread_once(&probed, probe_machine);
+	int status = gpus_open();
+	if (!status)
+		status = run_visit(0, &(struct visit){.function = start, .unstarted = true});
+	if (status) {
+		struct saved_error cause = error_save();
+		workers_stop();
+		return fail(-status, "%s", cause.text);
+	}
+	for (unsigned id = 0; id < starpu_worker_get_count(); id++)
+		if (workers[id].driver)
+			survey(&workers[id]);
+	return 0;
+}
+
+static int stop(struct worker *worker, void *arg)
+{
+	(void)arg;
+	int purged = cache_purge(worker, true);
+	int freed = worker_free_spare(worker);
+	worker->driver->stop(worker);
+	worker->driver = NULL;
+	return purged ? purged : freed;
+}
+
+void workers_stop(void)
+{
+	int status = workers_visit(0, stop, NULL);
+	if (status)
+		failure_record(status, error_message());
+	memset(worker_kinds, 0, sizeof worker_kinds);
+	programs_unprepare();
+	gpus_close();
+}
+
+int worker_current(struct worker **worker)
+{
+	int id = starpu_is_initialized() ? starpu_worker_get_id() : -1;
+	if (id < 0 || id >= STARPU_NMAXWORKERS || !starpu_task_get_current())
+		return fail(EPERM, "this call works only inside a CPU or CUDA codelet");
+	if (!workers[id].driver)
+		return fail(EINVAL,
+			    "worker %d has no starspec state: call starspec_init() first, and use CPU or CUDA workers",
+			    id);
+	*worker = &workers[id];
+	return 0;
+}
+
+bool worker_is_in_task(void)
+{
+	return starpu_is_initialized() && (starpu_worker_get_id() >= 0 || starpu_task_get_current());
+}
+
+int worker_check_may_block(const char *call)
+{
+	if (worker_is_in_task())
+		return fail(EDEADLK, "%s blocks, so it cannot be called from a codelet or a callback", call);
+	return 0;
+}
+
+int workers_check_running(void)
+{
+#if STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4
+	if (starpu_is_paused())
+		return fail(EDEADLK, "StarPU is paused, so waiting for a task would never end; call starpu_resume()");
+#endif
+	return 0;
+}
+
+static int free_spare(const struct worker *worker, struct spare *spare)
+{
+	if (!spare->memory && !spare->outgrown)
+		return 0;
+	int status = spare->outgrown ? free_spare(worker, spare->outgrown) : worker_drain(worker);
+	if (spare->memory) {
+		worker->driver->free(spare->memory);
+		starpu_memory_deallocate(starpu_worker_get_memory_node((unsigned)worker->id), spare->bytes);
+	}
+	free(spare->outgrown);
+	*spare = (struct spare){0};
+	return status;
+}
+
+static int set_aside(struct spare *spare)
+{
+	struct spare *outgrown = duplicate(spare, 1, sizeof *spare);
+	if (!outgrown)
+		return -ENOMEM;
+	*spare = (struct spare){.outgrown = outgrown};
+	return 0;
+}
+
+int worker_free_spare(struct worker *worker)
+{
+	int status = 0;
+	for (unsigned depth = 0; depth < MAX_RUN_DEPTH; depth++) {
+		int freed = free_spare(worker, &worker->spare[depth]);
+		status = status ? status : freed;
+	}
+	return status;
+}
+
+int worker_reserve(struct worker *worker, size_t bytes, void **memory)
+{
+	struct spare *spare = &worker->spare[worker->depth];
+	if (bytes > spare->bytes) {
+		void *larger;
+		TRY(cache_is_lent(&worker->cache) ? set_aside(spare) : free_spare(worker, spare));
+		TRY(worker->driver->allocate(bytes, &larger));
+		unsigned node = starpu_worker_get_memory_node((unsigned)worker->id);
+		if (starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW)) {
+			worker->driver->free(larger);
+			return fail(ENOMEM, "StarPU has no room on node %u for a work area of %zu bytes", node, bytes);
+		}
+		spare->memory = larger;
+		spare->bytes = bytes;
+	}
+	*memory = spare->memory;
+	return 0;
+}

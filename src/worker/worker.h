@@ -1,0 +1,58 @@
+/* Each worker's state, indexed by worker id: one thread may drive several workers. */
+#ifndef STARSPEC_WORKER_WORKER_H
+#define STARSPEC_WORKER_WORKER_H
+
+#include "worker/cache.h"
+#include "worker/driver.h"
+
+enum { MAX_RUN_DEPTH = 2 };
+
+struct worker {
+	_Alignas(64) const struct driver *driver; /* NULL until started, and for kinds of worker that we do not use */
+	int id, device;
+	void *stream;
+	int *index_error;
+	struct plan_cache cache;
+	unsigned depth; /* of runs: the application's function in a chain may start another */
+	struct spare {
+		void *memory;
+		size_t bytes;
+		struct spare *outgrown; /* kept because a lent plan pointed to it */
+	} spare[MAX_RUN_DEPTH];		/* work areas for the runs that bring none, by depth */
+	_Atomic uint64_t tasks;
+};
+
+extern struct worker workers[STARPU_NMAXWORKERS];
+
+/* What the started workers of one kind offer. */
+struct worker_kind {
+	const struct backend *backend; /* NULL where there are none */
+	size_t memory_bytes;	       /* the least that StarPU may use on any of their nodes; SIZE_MAX: no limit */
+};
+
+extern struct worker_kind worker_kinds[BACKEND_COUNT];
+
+static inline uint32_t backend_where(enum backend_id backend)
+{
+	return backend == BACKEND_CPU ? STARPU_CPU : STARPU_CUDA;
+}
+
+int workers_start(void);
+void workers_stop(void);
+/* Runs function on each started worker that `where` (0: all) allows, and returns the first failure. Blocks. */
+int workers_visit(uint32_t where, int (*function)(struct worker *worker, void *arg), void *arg);
+
+/* The worker that runs the calling codelet; an error anywhere else. */
+int worker_current(struct worker **worker);
+/* On a worker, or in a task's callback, where a blocking call gets -EDEADLK. */
+bool worker_is_in_task(void);
+int worker_check_may_block(const char *call);
+/* -EDEADLK where StarPU is known to be paused, so that waiting for a task would never end. */
+int workers_check_running(void);
+
+int worker_drain(const struct worker *worker);
+/* Grows the spare area, telling StarPU of it. Growing waits for the worker's stream. */
+int worker_reserve(struct worker *worker, size_t bytes, void **memory);
+int worker_free_spare(struct worker *worker);
+
+#endif

@@ -1,0 +1,22 @@
+/* Requests on memory that is described by layouts instead of arrays. */
+#ifndef STARSPEC_API_RAW_H
+#define STARSPEC_API_RAW_H
+
+#include "api/check.h"
+
+#include <starspec_codelet.h>
+
+/* Both bind each view with slot 0 and offset 0, and make no slots yet. The caller frees the request, failed or not. */
+int raw_fft_request(struct request *request, struct fft_detail *detail, enum starspec_direction direction,
+		    const struct starspec_layout *out, const struct starspec_layout *in,
+		    const struct starspec_fft_spec *spec);
+int raw_assign_request(struct request *request, const char *statements, const struct starspec_raw_arg *args);
+
+/* Gives each array a slot of its own or, if shared, all of them one. A slot starts at its lowest element. */
+void raw_place_in_handles(struct request *request, bool shared);
+/* request_program(), refusing a written view whose strides make two elements one. */
+int raw_program(const struct request *request, struct program **program);
+/* Makes slot `index` at least bytes long. */
+void raw_extend_slot(struct request *request, uint32_t index, size_t bytes);
+
+#endif

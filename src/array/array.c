@@ -1,0 +1,186 @@
+#include "array/array.h"
+
+#include "array/piece.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+int array_over(struct storage *storage, unsigned ndim, struct starspec_array **result)
+{
+	struct starspec_array *array = allocate(1, sizeof *array);
+	if (!array) {
+		storage_release(storage);
+		return -ENOMEM;
+	}
+	array->storage = storage;
+	array->view = (struct access){
+		.type = storage->type, .ndim = ndim, .layout = layout_packed(storage->shape, type_size(storage->type))};
+	memcpy(array->pitch, array->view.layout.stride, sizeof array->pitch);
+	*result = array;
+	return 0;
+}
+
+void array_free(struct starspec_array *array)
+{
+	storage_release(array->storage);
+	free(array);
+}
+
+static struct starspec_array draft_of(const struct starspec_array *base)
+{
+	struct starspec_array draft = {.storage = base->storage, .view = base->view, .is_view = true};
+	memcpy(draft.room, base->room, sizeof draft.room);
+	memcpy(draft.pitch, base->pitch, sizeof draft.pitch);
+	return draft;
+}
+
+int array_check_padding(const struct starspec_array *array)
+{
+	const struct storage *storage = array->storage;
+	if (storage->kind != STORAGE_WRAPPED || !storage->tile_count || !storage->tiles[0]->padded)
+		return 0;
+	struct buffer home;
+	struct layout trial = array->view.layout;
+	TRY(handle_home_buffer(storage->tiles[0]->handle, &home));
+	return buffer_follow_padding(&home, &trial, array->view.type);
+}
+
+static int publish(struct starspec_array *draft, struct starspec_array **view)
+{
+	layout_normalize(&draft->view.layout);
+	if (shape_count(draft->view.layout.shape)) {
+		struct placement placement;
+		TRY(placement_of(draft->storage, &draft->view, &placement));
+		TRY(array_check_padding(draft));
+	}
+	struct starspec_array *array = duplicate(draft, 1, sizeof *draft);
+	if (!array)
+		return -ENOMEM;
+	storage_retain(array->storage);
+	*view = array;
+	return 0;
+}
+
+int array_slice(const struct starspec_array *base, unsigned axis, ptrdiff_t start, ptrdiff_t stop, ptrdiff_t step,
+		struct starspec_array **view)
+{
+	if (axis >= base->view.ndim)
+		return fail(EINVAL, "axis is %u, but base has %u dimensions", axis, base->view.ndim);
+	if (step == 0 || step == PTRDIFF_MIN)
+		return fail(EINVAL, "step is %td", step);
+	ptrdiff_t extent = (ptrdiff_t)base->view.layout.shape[axis];
+	ptrdiff_t least = step > 0 ? 0 : -1;
+	if (start < least || stop < least || start > extent + least || stop > extent + least)
+		return fail(EINVAL,
+			    "start %td and stop %td must lie in %td..%td on axis %u, of extent %td, for step %td",
+			    start, stop, least, extent + least, axis, extent, step);
+	ptrdiff_t distance = step > 0 ? stop - start : start - stop;
+	size_t pace = (size_t)labs(step);
+	size_t count = distance > 0 ? divide_up((size_t)distance, pace) : 0;
+
+	struct starspec_array draft = draft_of(base);
+	draft.view.layout.shape[axis] = count;
+	if (count) {
+		ptrdiff_t last = start + (ptrdiff_t)(count - 1) * step;
+		size_t below = base->room[axis][0] + (size_t)(step > 0 ? start : last);
+		size_t above = base->room[axis][1] + (size_t)(extent - 1 - (step > 0 ? last : start));
+		draft.room[axis][0] = (step > 0 ? below : above) / pace;
+		draft.room[axis][1] = (step > 0 ? above : below) / pace;
+		draft.view.layout.offset += start * base->pitch[axis];
+		bool steps_somewhere = count > 1 || draft.room[axis][0] || draft.room[axis][1];
+		draft.view.layout.stride[axis] = draft.pitch[axis] = steps_somewhere ? base->pitch[axis] * step : 0;
+	}
+	return publish(&draft, view);
+}
+
+int array_permute(const struct starspec_array *base, const unsigned *order, struct starspec_array **view)
+{
+	struct starspec_array draft = draft_of(base);
+	unsigned seen = 0;
+	for (unsigned d = 0; d < base->view.ndim; d++) {
+		if (order[d] >= base->view.ndim || has_axis(seen, order[d]))
+			return fail(EINVAL, "order[%u] is %u, but order must name each of the %u axes once", d,
+				    order[d], base->view.ndim);
+		seen |= 1U << order[d];
+		draft.view.layout.shape[d] = base->view.layout.shape[order[d]];
+		draft.view.layout.stride[d] = draft.pitch[d] = base->pitch[order[d]];
+		memcpy(draft.room[d], base->room[order[d]], sizeof draft.room[d]);
+	}
+	return publish(&draft, view);
+}
+
+/* Deals the old axes out to the new ones; a new axis may span several only where they continue one another. */
+static bool find_strides(const struct layout *old, struct layout *new)
+{
+	unsigned next = 0;
+	size_t available = 1;
+	ptrdiff_t stride = 0;
+	for (unsigned d = 0; d < DIMS; d++) {
+		for (; available % new->shape[d]; next++) {
+			if (available == 1)
+				stride = old->stride[next];
+			else if (old->shape[next] > 1 && old->stride[next] != stride * (ptrdiff_t)available)
+				return false;
+			available *= old->shape[next];
+		}
+		new->stride[d] = stride;
+		stride *= (ptrdiff_t) new->shape[d];
+		available /= new->shape[d];
+	}
+	return true;
+}
+
+/* A reshaped or retyped axis has no ghost cells. */
+static void forget_base(struct starspec_array *draft, unsigned axis)
+{
+	draft->room[axis][0] = draft->room[axis][1] = 0;
+	draft->pitch[axis] = draft->view.layout.stride[axis];
+}
+
+int array_reshape(const struct starspec_array *base, unsigned ndim, const size_t shape[DIMS],
+		  struct starspec_array **view)
+{
+	const struct layout *old = &base->view.layout;
+	if (shape_count(shape) != shape_count(old->shape))
+		return fail(EINVAL, "shape %s has %zu elements, and base, of %s, has %zu", shape_name(shape).text,
+			    shape_count(shape), shape_name(old->shape).text, shape_count(old->shape));
+	struct starspec_array draft = draft_of(base);
+	draft.view.ndim = ndim;
+	memcpy(draft.view.layout.shape, shape, sizeof draft.view.layout.shape);
+	if (shape_count(shape) && !find_strides(old, &draft.view.layout))
+		return fail(EINVAL, "base, of %s, has strides that no view of shape %s can follow; copy it first",
+			    shape_name(old->shape).text, shape_name(shape).text);
+	for (unsigned d = 0; d < DIMS; d++)
+		forget_base(&draft, d);
+	return publish(&draft, view);
+}
+
+int array_reinterpret(const struct starspec_array *base, enum starspec_type type, struct starspec_array **view)
+{
+	struct starspec_array draft = draft_of(base);
+	struct layout *layout = &draft.view.layout;
+	size_t old_size = type_size(base->view.type);
+	size_t size = type_size(type);
+	draft.view.type = type;
+	if (size != old_size) {
+		if (layout->shape[0] > 1 && layout->stride[0] != (ptrdiff_t)old_size)
+			return fail(EINVAL, "base must be contiguous on axis 0 to be seen as %s", type_name(type));
+		if (layout->shape[0] * old_size % size)
+			return fail(EINVAL, "axis 0 of base holds %zu of %s, which is no whole number of %s",
+				    layout->shape[0], type_name(base->view.type), type_name(type));
+		layout->shape[0] = layout->shape[0] * old_size / size;
+		layout->stride[0] = (ptrdiff_t)size;
+		draft.view.ndim += !draft.view.ndim;
+		forget_base(&draft, 0);
+	}
+	bool aligned = layout->offset % (ptrdiff_t)size == 0;
+	for (unsigned d = 0; d < DIMS; d++) {
+		aligned &= layout->stride[d] % (ptrdiff_t)size == 0;
+		if (draft.pitch[d] % (ptrdiff_t)size)
+			forget_base(&draft, d);
+	}
+	if (!aligned)
+		return fail(EINVAL, "the start or strides of base are not multiples of the %zu bytes of %s", size,
+			    type_name(type));
+	return publish(&draft, view);
+}

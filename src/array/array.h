@@ -1,0 +1,32 @@
+/* Arrays: typed views of a storage. */
+#ifndef STARSPEC_ARRAY_ARRAY_H
+#define STARSPEC_ARRAY_ARRAY_H
+
+#include "array/storage.h"
+#include "program/access.h"
+
+struct hold;
+
+struct starspec_array {
+	struct storage *storage;
+	struct access view;    /* type, ndim and layout, in bytes of the whole storage as if packed */
+	size_t room[DIMS][2];  /* steps that stay inside the base, before and after the view */
+	ptrdiff_t pitch[DIMS]; /* the bytes of such a step: the stride, but kept on an axis of extent 1 */
+	bool is_view;
+	struct hold *hold; /* between acquire and release */
+};
+
+/* Takes over the reference to storage, also on failure. */
+int array_over(struct storage *storage, unsigned ndim, struct starspec_array **array);
+/* Refuses an array that cannot be followed through its handle's padding. */
+int array_check_padding(const struct starspec_array *array);
+void array_free(struct starspec_array *array);
+
+int array_slice(const struct starspec_array *base, unsigned axis, ptrdiff_t start, ptrdiff_t stop, ptrdiff_t step,
+		struct starspec_array **view);
+int array_permute(const struct starspec_array *base, const unsigned *order, struct starspec_array **view);
+int array_reshape(const struct starspec_array *base, unsigned ndim, const size_t shape[DIMS],
+		  struct starspec_array **view);
+int array_reinterpret(const struct starspec_array *base, enum starspec_type type, struct starspec_array **view);
+
+#endif

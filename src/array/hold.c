@@ -1,0 +1,280 @@
+#include "array/hold.h"
+
+#include "array/order.h"
+#include "array/piece.h"
+#include "base/memory.h"
+#include "worker/worker.h"
+
+#include <semaphore.h>
+#include <string.h>
+
+struct held_tile {
+	struct datum *datum;
+	enum starpu_data_access_mode mode;
+	size_t bytes;
+	bool clear; /* only part of a tile with no value yet will be written */
+};
+
+struct hold {
+	struct hold *next;
+	struct starspec_array *array; /* whose `hold` this is, if anyone's */
+	uint64_t serial;
+	pthread_t thread;
+	bool blocks_tasks;
+	sem_t arrived;
+	size_t count;
+	struct held_tile tiles[];
+};
+
+/* Under the submission lock. */
+static struct hold *holds;
+static uint64_t last_serial;
+
+static struct hold *standing(uint64_t serial)
+{
+	struct hold *hold = holds;
+	while (hold && hold->serial != serial)
+		hold = hold->next;
+	return hold;
+}
+
+static struct hold *obstacle(const struct datum *datum, bool writes)
+{
+	return standing(writes ? datum->write_waits_for : datum->read_waits_for);
+}
+
+static void note_access(struct datum *datum, bool writes, uint64_t serial)
+{
+	datum->write_waits_for = serial;
+	if (writes)
+		datum->read_waits_for = serial;
+}
+
+void holds_note_task(const struct program *program, struct datum *const *data)
+{
+	struct hold *hold = NULL;
+	for (unsigned b = 0; holds && !hold && b < program->buffer_count; b++)
+		hold = obstacle(data[b], program->buffers[b].usage.writes);
+	if (!hold)
+		return;
+	hold->blocks_tasks = true;
+	for (unsigned b = 0; b < program->buffer_count; b++)
+		note_access(data[b], program->buffers[b].usage.writes, hold->serial);
+}
+
+int holds_check_none_block(void)
+{
+	bool blocks = false;
+	submission_lock();
+	for (const struct hold *hold = holds; hold; hold = hold->next)
+		blocks |= hold->blocks_tasks && pthread_equal(hold->thread, pthread_self());
+	submission_unlock();
+	return blocks ? fail(EDEADLK, "a task waits for an array that this thread has acquired; release it first") : 0;
+}
+
+static void announce(void *arg)
+{
+	(void)sem_post(&((struct hold *)arg)->arrived);
+}
+
+static int check_tile(struct held_tile *tile, enum starpu_data_access_mode wanted)
+{
+	TRY(handle_check_usable(tile->datum->handle));
+	if (!tile->datum->written) {
+		if (wanted & STARPU_R)
+			return fail(ENODATA, "array has never been written");
+		tile->clear = tile->mode != STARPU_W;
+		tile->mode = STARPU_W;
+	}
+	const struct hold *other = obstacle(tile->datum, tile->mode & STARPU_W);
+	if (other && pthread_equal(other->thread, pthread_self()))
+		return fail(EDEADLK, "array waits for data that this thread has acquired; release that first");
+	return 0;
+}
+
+/* All tiles join the order of tasks at one point, or a task on two of them could come between. */
+static int request(struct hold *hold, enum starpu_data_access_mode wanted, size_t *requested)
+{
+	for (size_t i = 0; i < hold->count; i++)
+		TRY(check_tile(&hold->tiles[i], wanted));
+	hold->serial = ++last_serial;
+	hold->next = holds;
+	holds = hold;
+	for (; *requested < hold->count; ++*requested) {
+		const struct held_tile *tile = &hold->tiles[*requested];
+		int status = starpu_data_acquire_cb(tile->datum->handle, tile->mode, announce, hold);
+		if (status)
+			return fail(-status, "StarPU refused to acquire a tile: %s", strerror(-status));
+		tile->datum->written = true;
+		note_access(tile->datum, tile->mode & STARPU_W, hold->serial);
+	}
+	return 0;
+}
+
+static void hold_release(struct hold *hold)
+{
+	submission_lock();
+	for (struct hold **link = &holds; *link; link = &(*link)->next)
+		if (*link == hold) {
+			*link = hold->next;
+			break;
+		}
+	submission_unlock();
+	for (size_t i = 0; i < hold->count; i++) {
+		starpu_data_release(hold->tiles[i].datum->handle);
+		datum_release(hold->tiles[i].datum);
+	}
+	if (hold->array)
+		hold->array->hold = NULL;
+	(void)sem_destroy(&hold->arrived);
+	free(hold);
+}
+
+static int inspect(const struct hold *hold, bool check_marks)
+{
+	for (size_t i = 0; i < hold->count; i++) {
+		const struct held_tile *tile = &hold->tiles[i];
+		if (check_marks && datum_check(tile->datum))
+			return fail(-datum_check(tile->datum), "array depends on a task that failed: %s",
+				    error_message());
+		if (tile->clear)
+			memset(starpu_data_handle_to_pointer(tile->datum->handle, STARPU_MAIN_RAM), 0, tile->bytes);
+		if (tile->mode == STARPU_W)
+			datum_unmark(tile->datum);
+	}
+	return 0;
+}
+
+static int list_tiles(struct hold *hold, const struct starspec_array *array, const struct piece *pieces,
+		      enum starpu_data_access_mode wanted)
+{
+	const struct storage *storage = array->storage;
+	size_t total = 0;
+	for (size_t i = 0; i < hold->count; i++) {
+		size_t bytes = shape_count(storage_tile_box(storage, pieces[i].tile).shape) * type_size(storage->type);
+		bool whole = shape_count(pieces[i].box.shape) * type_size(array->view.type) == bytes;
+		hold->tiles[i] = (struct held_tile){.datum = storage->tiles[pieces[i].tile],
+						    .mode = wanted == STARPU_W && !whole ? STARPU_RW : wanted,
+						    .bytes = bytes};
+		total += bytes;
+	}
+	starpu_ssize_t limit = starpu_memory_get_total(STARPU_MAIN_RAM);
+	if (storage->kind == STORAGE_OWNED && limit > 0 && total > (size_t)limit)
+		return fail(ENOMEM, "array needs %zu bytes of host memory at once, and StarPU may use %zd", total,
+			    limit);
+	return 0;
+}
+
+static int hold_take(const struct starspec_array *array, const struct piece *pieces, size_t count,
+		     enum starpu_data_access_mode wanted, bool check_marks, struct hold **result)
+{
+	struct hold *hold = allocate(1, sizeof *hold + count * sizeof(struct held_tile));
+	if (!hold)
+		return -ENOMEM;
+	hold->count = count;
+	hold->thread = pthread_self();
+	(void)sem_init(&hold->arrived, 0, 0);
+	size_t requested = 0;
+	int status = list_tiles(hold, array, pieces, wanted);
+	if (!status) {
+		submission_lock();
+		status = request(hold, wanted, &requested);
+		submission_unlock();
+	}
+	hold->count = requested;
+	for (size_t i = 0; i < requested; i++) {
+		datum_retain(hold->tiles[i].datum);
+		while (sem_wait(&hold->arrived) && errno == EINTR)
+			continue;
+	}
+	if (!status)
+		status = inspect(hold, check_marks);
+	if (status)
+		hold_release(hold);
+	else
+		*result = hold;
+	return status;
+}
+
+static int hold_whole(struct starspec_array *array, enum starpu_data_access_mode mode, bool check_marks)
+{
+	struct piece *pieces;
+	size_t count;
+	TRY(pieces_of(array->storage, &array->view, &pieces, &count));
+	int status = hold_take(array, pieces, count, mode, check_marks, &array->hold);
+	if (!status)
+		array->hold->array = array;
+	free(pieces);
+	return status;
+}
+
+int array_acquire(struct starspec_array *array, enum starpu_data_access_mode mode)
+{
+	return hold_whole(array, mode, mode & STARPU_R);
+}
+
+void array_release(struct starspec_array *array)
+{
+	if (array->hold)
+		hold_release(array->hold);
+}
+
+int array_flush(struct starspec_array *array)
+{
+	/* Writing waits for the tasks that still read the memory, which the application may be about to free. */
+	TRY(hold_whole(array, STARPU_RW, false));
+	array_release(array);
+	return 0;
+}
+
+void holds_release_all(void)
+{
+	while (holds)
+		hold_release(holds);
+}
+
+static int transfer_piece(const struct starspec_array *array, const struct piece *piece, void *packed,
+			  enum starpu_data_access_mode mode)
+{
+	size_t element_size = type_size(array->view.type);
+	struct layout outside = layout_packed(array->view.layout.shape, element_size);
+	struct layout inside = piece->layout;
+	for (unsigned d = 0; d < DIMS; d++)
+		layout_narrow(&outside, d, piece->box.start[d], piece->box.shape[d]);
+	struct hold *hold;
+	struct buffer tile;
+	TRY(hold_take(array, piece, 1, mode, mode == STARPU_R, &hold));
+	int status = buffer_on_node(hold->tiles[0].datum->handle, STARPU_MAIN_RAM, &tile);
+	if (!status)
+		status = buffer_follow_padding(&tile, &inside, array->view.type);
+	if (!status && mode == STARPU_R)
+		layout_copy(packed, &outside, tile.data, &inside, element_size);
+	else if (!status)
+		layout_copy(tile.data, &inside, packed, &outside, element_size);
+	hold_release(hold);
+	return status;
+}
+
+/* So that a refusal comes before anything is copied. */
+static int check_pieces(const struct storage *storage, const struct piece *pieces, size_t count,
+			enum starpu_data_access_mode mode)
+{
+	int status = 0;
+	submission_lock();
+	for (size_t i = 0; i < count && !status; i++)
+		status = check_tile(&(struct held_tile){.datum = storage->tiles[pieces[i].tile], .mode = mode}, mode);
+	submission_unlock();
+	return status;
+}
+
+int array_transfer(const struct starspec_array *array, void *packed, enum starpu_data_access_mode mode)
+{
+	struct piece *pieces;
+	size_t count;
+	TRY(pieces_of(array->storage, &array->view, &pieces, &count));
+	int status = check_pieces(array->storage, pieces, count, mode);
+	for (size_t i = 0; i < count && !status; i++)
+		status = transfer_piece(array, &pieces[i], packed, mode);
+	free(pieces);
+	return status;
+}

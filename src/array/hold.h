@@ -1,0 +1,23 @@
+/* The application's access to tiles in host memory, and the deadlocks that a held tile could cause. */
+#ifndef STARSPEC_ARRAY_HOLD_H
+#define STARSPEC_ARRAY_HOLD_H
+
+#include "array/array.h"
+#include "program/program.h"
+
+/* Blocks until the array's tiles are in host memory. A failure's mark on data to be read is returned instead. */
+int array_acquire(struct starspec_array *array, enum starpu_data_access_mode mode);
+void array_release(struct starspec_array *array);
+/* Brings registered memory up to date, whatever its marks. */
+int array_flush(struct starspec_array *array);
+/* Copies from or to packed host memory, one tile at a time. */
+int array_transfer(const struct starspec_array *array, void *packed, enum starpu_data_access_mode mode);
+
+/* Under the submission lock: follows which holds a task that was just submitted will wait for. */
+void holds_note_task(const struct program *program, struct datum *const *data);
+/* -EDEADLK if a task waits for something that the calling thread holds. */
+int holds_check_none_block(void);
+/* For shutdown. */
+void holds_release_all(void);
+
+#endif

@@ -1,0 +1,33 @@
+/* Where a view of a storage lies among its tiles. */
+#ifndef STARSPEC_ARRAY_PIECE_H
+#define STARSPEC_ARRAY_PIECE_H
+
+#include "array/storage.h"
+#include "base/affine.h"
+#include "program/access.h"
+
+/* The storage with each run of uncut axes merged into one, and the view in those coordinates. */
+struct placement {
+	size_t element_size, shape[DIMS], tile[DIMS];
+	struct layout layout;
+	struct affine affine;
+	bool untiled;
+};
+
+/* The part of a view that one tile holds. */
+struct piece {
+	struct box box; /* in the view's indices */
+	size_t tile;
+	struct layout layout; /* within the packed tile */
+};
+
+/* Fails where the view reshapes or reinterprets an axis that tiles cut. Maps do not count. It must not be empty. */
+int placement_of(const struct storage *storage, const struct access *view, struct placement *placement);
+/* How many indices from index on, along one axis of the view, stay in one tile. */
+size_t placement_run(const struct placement *placement, unsigned axis, size_t index);
+/* The box must lie in one tile. */
+struct piece placement_piece(const struct placement *placement, const struct box *box);
+/* All pieces, one for each tile that the view meets. Free the list. */
+int pieces_of(const struct storage *storage, const struct access *view, struct piece **pieces, size_t *count);
+
+#endif

@@ -1,0 +1,243 @@
+#include "array/storage.h"
+
+#include "array/order.h"
+#include "base/memory.h"
+#include "worker/worker.h"
+
+enum { MAX_TILES = 1 << 22 };
+
+static struct storage *live, *orphans;
+static pthread_mutex_t lists_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void list_add(struct storage **list, struct storage *storage)
+{
+	pthread_mutex_lock(&lists_lock);
+	storage->next = *list;
+	storage->link = list;
+	if (*list)
+		(*list)->link = &storage->next;
+	*list = storage;
+	pthread_mutex_unlock(&lists_lock);
+}
+
+/* Removes storage from its list, or with NULL the first of *list. */
+static struct storage *list_take(struct storage **list, struct storage *storage)
+{
+	pthread_mutex_lock(&lists_lock);
+	storage = storage ? storage : *list;
+	if (storage && storage->link) {
+		*storage->link = storage->next;
+		if (storage->next)
+			storage->next->link = storage->link;
+		storage->link = NULL;
+	}
+	pthread_mutex_unlock(&lists_lock);
+	return storage;
+}
+
+size_t storage_bytes(const struct storage *storage)
+{
+	return shape_count(storage->shape) * type_size(storage->type);
+}
+
+struct box storage_tile_box(const struct storage *storage, size_t tile)
+{
+	struct box box;
+	for (unsigned d = 0; d < DIMS; d++) {
+		box.start[d] = tile % storage->grid[d] * storage->tile[d];
+		box.shape[d] = min_size(storage->tile[d], storage->shape[d] - box.start[d]);
+		tile /= storage->grid[d];
+	}
+	return box;
+}
+
+bool storage_same(const struct storage *a, const struct storage *b)
+{
+	return a == b ||
+	       (a->tile_count == 1 && b->tile_count == 1 && a->tiles && b->tiles && a->tiles[0] == b->tiles[0]);
+}
+
+static int start(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
+		 struct storage **result)
+{
+	struct storage grid = {.kind = kind, .type = type, .references = 1};
+	for (unsigned d = 0; d < DIMS; d++) {
+		grid.shape[d] = shape[d];
+		grid.tile[d] = tile && tile[d] ? min_size(tile[d], shape[d]) : shape[d];
+		grid.grid[d] = shape[d] ? divide_up(shape[d], grid.tile[d]) : 0;
+	}
+	grid.tile_count = shape_count(grid.grid);
+	if (grid.tile_count > MAX_TILES)
+		return fail(EOVERFLOW, "tiling: tiles of %s cut %s into %zu; the most is %d",
+			    shape_name(grid.tile).text, shape_name(shape).text, grid.tile_count, MAX_TILES);
+	if (kind != STORAGE_TEMPORARY && !(grid.tiles = allocate(grid.tile_count, sizeof(struct datum *))))
+		return -ENOMEM;
+	*result = duplicate(&grid, 1, sizeof grid);
+	if (!*result) {
+		free(grid.tiles);
+		return -ENOMEM;
+	}
+	list_add(&live, *result);
+	return 0;
+}
+
+static int register_tile(struct storage *storage, size_t tile)
+{
+	struct box box = storage_tile_box(storage, tile);
+	struct buffer buffer = {.element_size = type_size(storage->type)};
+	buffer.layout = layout_packed(storage->host ? storage->shape : box.shape, buffer.element_size);
+	if (storage->host) {
+		buffer.data = (char *)storage->host + layout_position(&buffer.layout, box.start);
+		for (unsigned d = 0; d < DIMS; d++)
+			layout_narrow(&buffer.layout, d, 0, box.shape[d]);
+	}
+	starpu_data_handle_t handle;
+	TRY(buffer_register(&buffer, &handle));
+	if (datum_open(handle, &storage->tiles[tile])) {
+		starpu_data_unregister_submit(handle);
+		return -ENOMEM;
+	}
+	storage->tiles[tile]->written = storage->host != NULL;
+	storage->tiles[tile]->padded = !buffer_is_packed(&buffer);
+	return 0;
+}
+
+int storage_create(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
+		   void *host, struct storage **result)
+{
+	struct storage *storage;
+	TRY(start(kind, type, shape, tile, &storage));
+	storage->host = host;
+	for (size_t i = 0; storage->tiles && i < storage->tile_count; i++) {
+		int status = register_tile(storage, i);
+		if (status) {
+			storage_release(storage);
+			return status;
+		}
+	}
+	storage->pinned = host && storage->tile_count && gpus_pin(host, storage_bytes(storage));
+	*result = storage;
+	return 0;
+}
+
+int handle_home_buffer(starpu_data_handle_t handle, struct buffer *buffer)
+{
+	int home = starpu_data_get_home_node(handle);
+	TRY(buffer_on_node(handle, home < 0 ? STARPU_MAIN_RAM : (unsigned)home, buffer));
+	if (home < 0 || !buffer->data) {
+		buffer->data = NULL;
+		buffer->layout = layout_packed(buffer->layout.shape, buffer->element_size);
+	}
+	return 0;
+}
+
+int handle_check_usable(starpu_data_handle_t handle)
+{
+	int children = starpu_data_get_nb_children(handle);
+	if (children > 0)
+		return fail(EINVAL, "a handle is partitioned into %d children: use those, or unpartition it first",
+			    children);
+	return 0;
+}
+
+/* A partition's child inherits its parent's strides and alignment on every node that held the parent. */
+static int survey_copies(struct datum *datum, enum starspec_type type)
+{
+	for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
+		struct buffer copy;
+		enum starpu_node_kind kind = starpu_node_get_kind(node);
+		TRY(buffer_on_node(datum->handle, node, &copy));
+		if (!copy.data || (kind != STARPU_CPU_RAM && kind != STARPU_CUDA_RAM))
+			continue;
+		TRY(buffer_check_size(&copy));
+		bool aligned = (uintptr_t)copy.data % type_size(type_real(type)) == 0;
+		for (unsigned d = 1; d < DIMS && !buffer_is_packed(&copy); d++)
+			aligned &= copy.layout.stride[d] % (ptrdiff_t)type_size(type) == 0;
+		if (!aligned)
+			return fail(EINVAL, "handle: its pointer or leading dimensions are not aligned for type %s",
+				    type_name(type));
+		datum->padded |= !buffer_is_packed(&copy);
+		datum->staged_on_gpu |= kind == STARPU_CUDA_RAM && !buffer_suits_gpu(&copy);
+	}
+	return 0;
+}
+
+int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const size_t shape[DIMS],
+		 struct storage **result)
+{
+	struct storage *storage;
+	TRY(start(STORAGE_WRAPPED, type, shape, NULL, &storage));
+	int status = storage->tile_count ? datum_open(handle, storage->tiles) : 0;
+	if (storage->tile_count && !status) {
+		submission_lock();
+		storage->tiles[0]->written = true;
+		status = survey_copies(storage->tiles[0], type);
+		submission_unlock();
+	}
+	if (status)
+		storage_release(storage);
+	else
+		*result = storage;
+	return status;
+}
+
+struct storage *storage_retain(struct storage *storage)
+{
+	atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);
+	return storage;
+}
+
+void storage_unpin(struct storage *storage)
+{
+	if (storage->pinned)
+		gpus_unpin(storage->host, storage_bytes(storage));
+	storage->pinned = false;
+}
+
+static void retire(struct storage *storage)
+{
+	for (size_t i = 0; storage->tiles && i < storage->tile_count && storage->tiles[i]; i++) {
+		starpu_data_handle_t handle = storage->tiles[i]->handle;
+		/* First, since the handle's address is free for reuse once it is unregistered. */
+		datum_close(storage->tiles[i]);
+		if (storage->kind == STORAGE_REGISTERED) {
+			starpu_data_unregister(handle);
+		} else if (storage->kind == STORAGE_OWNED) {
+			submission_lock();
+			starpu_data_unregister_submit(handle);
+			submission_unlock();
+		}
+	}
+	storage_unpin(storage);
+	free(storage->tiles);
+	storage->tiles = NULL;
+	storage->retired = true;
+}
+
+void storage_release(struct storage *storage)
+{
+	if (!storage || atomic_fetch_sub(&storage->references, 1) > 1)
+		return;
+	list_take(NULL, storage);
+	if (storage->kind == STORAGE_REGISTERED && !storage->retired && worker_is_in_task()) {
+		list_add(&orphans, storage);
+		return;
+	}
+	retire(storage);
+	free(storage);
+}
+
+void storages_collect(void)
+{
+	for (struct storage *storage; (storage = list_take(&orphans, NULL));) {
+		retire(storage);
+		free(storage);
+	}
+}
+
+void storages_retire(void)
+{
+	storages_collect();
+	for (struct storage *storage; (storage = list_take(&live, NULL));)
+		retire(storage);
+}

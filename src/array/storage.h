@@ -1,0 +1,50 @@
+/* The data behind arrays: a grid of tiles, each a handle. */
+#ifndef STARSPEC_ARRAY_STORAGE_H
+#define STARSPEC_ARRAY_STORAGE_H
+
+#include "worker/buffer.h"
+#include "worker/datum.h"
+
+enum storage_kind { STORAGE_OWNED, STORAGE_REGISTERED, STORAGE_WRAPPED, STORAGE_TEMPORARY };
+
+struct storage {
+	enum storage_kind kind;
+	enum starspec_type type;
+	size_t shape[DIMS];
+	size_t tile[DIMS];    /* the last tile on an axis may be smaller */
+	size_t grid[DIMS];    /* tiles on each axis; they are numbered with axis 0 fastest */
+	size_t tile_count;    /* 0 where the shape is empty */
+	struct datum **tiles; /* NULL for a temporary, and once retired */
+	void *host;	      /* registered memory */
+	bool pinned, retired;
+	uint64_t chain; /* a temporary's */
+
+	atomic_uint references;
+	struct storage *next, **link;
+};
+
+/* tile is 0, or at least the extent, on an axis that is not cut. host is for STORAGE_REGISTERED. */
+int storage_create(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
+		   void *host, struct storage **storage);
+/* shape must cover the handle's bytes exactly. */
+int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const size_t shape[DIMS],
+		 struct storage **storage);
+struct storage *storage_retain(struct storage *storage);
+/* Dropping the last reference to registered memory blocks; on a worker that is left to storages_collect(). */
+void storage_release(struct storage *storage);
+void storage_unpin(struct storage *storage);
+void storages_collect(void);
+/* For shutdown: gives every handle back. The structs stay until they are released. */
+void storages_retire(void);
+
+size_t storage_bytes(const struct storage *storage);
+struct box storage_tile_box(const struct storage *storage, size_t tile);
+/* Whether two storages are the same data: two wraps of one handle are. */
+bool storage_same(const struct storage *a, const struct storage *b);
+
+/* The copy at a handle's home; for a handle with none, a packed one with no pointer. */
+int handle_home_buffer(starpu_data_handle_t handle, struct buffer *buffer);
+/* Refuses a handle that StarPU would abort on. */
+int handle_check_usable(starpu_data_handle_t handle);
+
+#endif

@@ -1,0 +1,84 @@
+#include "graph/flight.h"
+
+#include "array/hold.h"
+#include "base/settings.h"
+#include "worker/worker.h"
+
+#include <stdlib.h>
+
+enum { PATIENCE_SECONDS = 1 };
+
+static _Atomic int64_t in_flight, landed, stalled_at = -1;
+static _Atomic int64_t wake_at = -1; /* the highest count that a sleeper waits for */
+static long starpu_limit;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t fewer = PTHREAD_COND_INITIALIZER;
+
+void flight_init(void)
+{
+	const char *most = getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
+	starpu_limit = most && getenv("STARPU_LIMIT_MIN_SUBMITTED_TASKS") ? strtol(most, NULL, 10) : -1;
+}
+
+void flight_depart(void)
+{
+	in_flight++;
+}
+
+void flight_land(void)
+{
+	atomic_fetch_add_explicit(&landed, 1, memory_order_relaxed);
+	if (--in_flight > wake_at)
+		return;
+	pthread_mutex_lock(&lock);
+	wake_at = -1;
+	pthread_cond_broadcast(&fewer);
+	pthread_mutex_unlock(&lock);
+}
+
+/* Under the lock. Announces the wish before looking, so that no landing is missed. */
+static bool still_above(int64_t count)
+{
+	if (wake_at < count)
+		wake_at = count;
+	return in_flight > count;
+}
+
+int flight_wait_all(void)
+{
+	if (!in_flight)
+		return 0;
+	TRY(holds_check_none_block());
+	TRY(workers_check_running());
+	pthread_mutex_lock(&lock);
+	while (still_above(0))
+		pthread_cond_wait(&fewer, &lock);
+	pthread_mutex_unlock(&lock);
+	return 0;
+}
+
+static void wait_while_moving(int64_t count)
+{
+	pthread_mutex_lock(&lock);
+	while (landed != stalled_at && still_above(count)) {
+		int64_t before = landed;
+		struct timespec deadline = {0};
+		(void)clock_gettime(CLOCK_REALTIME, &deadline);
+		deadline.tv_sec += PATIENCE_SECONDS;
+		if (pthread_cond_timedwait(&fewer, &lock, &deadline) == ETIMEDOUT)
+			stalled_at = before;
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+int flight_throttle(void)
+{
+	if (starpu_limit >= 0 && worker_is_in_task() && starpu_task_nsubmitted() >= starpu_limit)
+		return fail(EAGAIN,
+			    "STARPU_LIMIT_MAX_SUBMITTED_TASKS (%ld) is reached, and a callback cannot wait; use "
+			    "STARSPEC_MAX_TASKS instead",
+			    starpu_limit);
+	if (settings.max_tasks >= 0 && in_flight >= settings.max_tasks && !worker_is_in_task())
+		wait_while_moving(settings.max_tasks / 4 * 3);
+	return 0;
+}

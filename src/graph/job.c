@@ -1,0 +1,120 @@
+#include "graph/job.h"
+
+#include "array/storage.h"
+#include "base/memory.h"
+#include "graph/prepare.h"
+#include "graph/scratch.h"
+#include "worker/execute.h"
+
+/* A CPU worker keeps a small work area of its own, which spares each task a handle. */
+enum { CPU_SPARE_BYTES = 4 << 20 };
+/* StarPU serves small buffers on a GPU from chunks. */
+enum { GPU_SMALL_BYTES = 4 << 20, GPU_CHUNK_BYTES = 32 << 20 };
+
+struct needs {
+	size_t large_bytes, small_bytes, staged_bytes;
+};
+
+static void add_need(struct needs *needs, size_t bytes)
+{
+	*(bytes > GPU_SMALL_BYTES ? &needs->large_bytes : &needs->small_bytes) += bytes;
+}
+
+static struct needs needs_of(const struct job *job, enum backend_id backend)
+{
+	const struct program *program = job->program;
+	struct needs needs = {0};
+	for (unsigned b = 0; b < program->buffer_count; b++) {
+		size_t bytes = slot_bytes(&program->source.slots[program->buffers[b].slot]);
+		/* Data that is at home in host memory needs no room there. */
+		if (backend != BACKEND_CPU || starpu_data_get_home_node(job->data[b]->handle) != STARPU_MAIN_RAM)
+			add_need(&needs, bytes);
+		if (backend != BACKEND_CPU && job->data[b]->staged_on_gpu)
+			needs.staged_bytes += round_up(bytes, ARENA_ALIGNMENT);
+	}
+	return needs;
+}
+
+static int check_fits(struct needs needs, size_t scratch_bytes, enum backend_id backend)
+{
+	const struct worker_kind *kind = &worker_kinds[backend];
+	add_need(&needs, scratch_size(scratch_bytes));
+	size_t bytes = needs.large_bytes + round_up(needs.small_bytes, backend == BACKEND_CPU ? 1 : GPU_CHUNK_BYTES);
+	if (bytes <= kind->memory_bytes)
+		return 0;
+	return fail(ENOMEM,
+		    "the task needs %zu bytes for its data and work area, and StarPU may use %zu on a %s worker; use "
+		    "smaller tiles",
+		    bytes, kind->memory_bytes, kind->backend->name);
+}
+
+/* Adds one kind of worker to the job, unless the job is too large for it. */
+static int admit(struct job *job, enum backend_id backend, int *too_large)
+{
+	struct needs needs = needs_of(job, backend);
+	int status = check_fits(needs, 0, backend);
+	if (!status) {
+		TRY(program_prepare(job->program, worker_kinds[backend].backend));
+		size_t scratch = execution_workspace(job->program->schedule[backend], needs.staged_bytes);
+		if (backend == BACKEND_CPU && scratch <= CPU_SPARE_BYTES)
+			scratch = 0;
+		scratch = max_size(scratch, job->scratch_bytes);
+		status = check_fits(needs, scratch, backend);
+		if (!status) {
+			job->scratch_bytes = scratch;
+			job->where |= backend_where(backend);
+		}
+	}
+	*too_large = status ? status : *too_large;
+	return 0;
+}
+
+int job_prepare(struct job *job, uint32_t where)
+{
+	int too_large = 0;
+	job->where = 0;
+	job->scratch_bytes = 0;
+	for (enum backend_id backend = 0; backend < BACKEND_COUNT; backend++)
+		if (worker_kinds[backend].backend && (!where || (where & backend_where(backend))) &&
+		    has_axis(job->program->offers, backend))
+			TRY(admit(job, backend, &too_large));
+	if (job->where)
+		return 0;
+	if (too_large)
+		return too_large;
+	return fail(ENODEV,
+		    "no worker can run the task: options.where is 0x%x, and there are %u CPU and %u CUDA workers%s",
+		    where, starpu_cpu_worker_get_count(), starpu_cuda_worker_get_count(),
+		    job->program->offers == (1U << BACKEND_COUNT) - 1 ? ""
+								      : ", for which the application gave no function");
+}
+
+static int warm_up_here(struct worker *worker, void *arg)
+{
+	/* Stands for any buffer that StarPU allocates. */
+	static _Alignas(ARENA_ALIGNMENT) char allocated[1];
+	const struct job *job = arg;
+	unsigned count = job->program->buffer_count;
+	struct buffer *buffers = allocate(count, sizeof *buffers);
+	int status = buffers ? 0 : -ENOMEM;
+	for (unsigned b = 0; b < count && !status; b++) {
+		status = handle_home_buffer(job->data[b]->handle, &buffers[b]);
+		if (starpu_data_get_home_node(job->data[b]->handle) != (int)starpu_worker_get_local_memory_node()) {
+			buffers[b].data = allocated;
+			buffers[b].layout = layout_packed(buffers[b].layout.shape, buffers[b].element_size);
+		}
+	}
+	if (!status)
+		status = execute(worker, &(struct execution){.program = job->program,
+							     .buffers = buffers,
+							     .scalars = job->scalars,
+							     .plan_only = true});
+	free(buffers);
+	return status;
+}
+
+int job_warm_up(const struct job *job)
+{
+	struct job copy = *job;
+	return workers_visit(job->where, warm_up_here, &copy);
+}

@@ -1,0 +1,30 @@
+/* A program on particular handles: one task to be. */
+#ifndef STARSPEC_GRAPH_JOB_H
+#define STARSPEC_GRAPH_JOB_H
+
+#include "program/program.h"
+#include "worker/datum.h"
+
+#include <starspec.h>
+
+struct job {
+	struct program *program;
+	struct datum **data;   /* one for each of the program's buffers */
+	const double *scalars; /* copied at submission */
+
+	/* Set by job_prepare(). */
+	uint32_t where;
+	size_t scratch_bytes;
+};
+
+/* Finds the kinds of worker, among `where` (0: all), that can run the job, and prepares its program for them. */
+int job_prepare(struct job *job, uint32_t where);
+/* Builds a prepared job's plans on each of its workers. Blocks. */
+int job_warm_up(const struct job *job);
+/* Adds a prepared job's steps on each kind of worker, their passes over memory, and what was not fused. */
+void job_describe(const struct job *job, struct text *description);
+
+/* The one way in which tasks are submitted: prepared jobs, in order, and none of them if one must be refused. */
+int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options);
+
+#endif

@@ -1,0 +1,65 @@
+#include "graph/prepare.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "graph/fuse.h"
+#include "graph/legalize.h"
+
+static int rewrite(const struct program *program, struct schedule *schedule)
+{
+	const struct backend *backend = schedule->backend;
+	TRY(sequence_copy(&schedule->sequence, &program->source));
+	if (backend->runner[STEP_STACK])
+		TRY(stack_transforms(&schedule->sequence));
+	if (program->fusion)
+		TRY(fuse(&schedule->sequence, backend, &schedule->notes));
+	else
+		text_printf(&schedule->notes, "fusion is switched off\n");
+	TRY(legalize(&schedule->sequence, backend, program->fusion, &schedule->notes));
+	return text_status(&schedule->notes);
+}
+
+static int build(const struct program *program, struct schedule *schedule)
+{
+	const struct sequence *sequence = &schedule->sequence;
+	TRY(rewrite(program, schedule));
+	schedule->prepared = allocate(sequence->step_count, sizeof(void *));
+	schedule->regions = allocate((size_t)sequence->slot_count + sequence->step_count, sizeof(struct region));
+	if (!schedule->prepared || !schedule->regions)
+		return -ENOMEM;
+	for (unsigned i = 0; i < sequence->step_count; i++) {
+		const struct step_runner *runner = schedule->backend->runner[sequence->steps[i].kind];
+		if (runner->prepare)
+			TRY(runner->prepare(&sequence->steps[i], sequence->slots, &schedule->prepared[i],
+					    &schedule->regions[sequence->slot_count + i].bytes));
+	}
+	return arena_lay_out(sequence, schedule->regions, &schedule->arena_bytes);
+}
+
+static int prepare_locked(struct program *program, const struct backend *backend)
+{
+	static _Atomic uint64_t last_serial;
+	if (program->schedule[backend->id])
+		return 0;
+	struct schedule *schedule = allocate(1, sizeof *schedule);
+	if (!schedule)
+		return -ENOMEM;
+	schedule->backend = backend;
+	schedule->serial = ++last_serial;
+	int status = build(program, schedule);
+	if (status)
+		schedule_free(schedule);
+	else
+		program->schedule[backend->id] = schedule;
+	return status;
+}
+
+int program_prepare(struct program *program, const struct backend *backend)
+{
+	if (program->schedule[backend->id])
+		return 0;
+	pthread_mutex_lock(&program->preparing);
+	int status = prepare_locked(program, backend);
+	pthread_mutex_unlock(&program->preparing);
+	return status;
+}

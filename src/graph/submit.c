@@ -1,0 +1,202 @@
+/* From jobs to StarPU's tasks. */
+#include "array/hold.h"
+#include "array/order.h"
+#include "base/memory.h"
+#include "codelets/codelets.h"
+#include "graph/flight.h"
+#include "graph/job.h"
+#include "graph/scratch.h"
+
+#include <string.h>
+
+/* A task's cl_arg, which StarPU frees with the task. Its lists and the task's name follow it. */
+struct ticket {
+	char packed[INVOCATION_ARGUMENT_SIZE];
+	struct invocation invocation;
+	struct scratch *scratch;
+	void (*callback)(void *arg); /* the application's */
+	struct starpu_task *next;    /* until it is submitted */
+};
+
+static void release_ticket(const struct ticket *ticket)
+{
+	for (unsigned b = 0; b < ticket->invocation.program->buffer_count; b++)
+		datum_release(ticket->invocation.data[b]);
+	scratch_release(ticket->scratch);
+	program_release(ticket->invocation.program);
+}
+
+static void finish(void *callback_arg)
+{
+	struct starpu_task *task = starpu_task_get_current();
+	const struct ticket *ticket = task->cl_arg;
+	task_restore(task);
+	release_ticket(ticket);
+	if (ticket->callback)
+		ticket->callback(callback_arg);
+	flight_land();
+}
+
+static struct ticket *make_ticket(const struct job *job, const char *name, const char **name_copy)
+{
+	size_t count = job->program->buffer_count;
+	size_t scalar_bytes = 2 * sizeof(double) * job->program->source.scalar_count;
+	size_t name_bytes = name ? strlen(name) + 1 : 0;
+	struct ticket *ticket = allocate(1, sizeof *ticket + scalar_bytes +
+						    count * (sizeof(struct datum *) + sizeof(bool)) + name_bytes);
+	if (!ticket)
+		return NULL;
+	char *scalars = (char *)(ticket + 1);
+	struct invocation *invocation = &ticket->invocation;
+	*invocation = (struct invocation){.magic = INVOCATION_MAGIC,
+					  .program = program_retain(job->program),
+					  .scalars = (double *)scalars,
+					  .data = (struct datum **)(scalars + scalar_bytes)};
+	invocation->clear = (bool *)(invocation->data + count);
+	if (scalar_bytes)
+		memcpy(scalars, job->scalars, scalar_bytes);
+	for (size_t b = 0; b < count; b++)
+		invocation->data[b] = datum_retain(job->data[b]);
+	*name_copy = name ? memcpy(invocation->clear + count, name, name_bytes) : NULL;
+	invocation_pack(invocation, ticket->packed);
+	return ticket;
+}
+
+static void attach(struct starpu_task *task, unsigned index, starpu_data_handle_t handle,
+		   enum starpu_data_access_mode mode)
+{
+	STARPU_TASK_SET_HANDLE(task, handle, index);
+	STARPU_TASK_SET_MODE(task, mode, index);
+}
+
+/* `promised` follows what the operation's earlier tasks will have written. */
+static int attach_data(struct starpu_task *task, const struct invocation *invocation, unsigned index)
+{
+	struct datum *datum = invocation->data[index];
+	const struct program_buffer *buffer = &invocation->program->buffers[index];
+	const struct usage *usage = &buffer->usage;
+	enum starpu_data_access_mode mode = usage->writes ? STARPU_RW : STARPU_R;
+	bool has_value = datum->written || datum->promised;
+	TRY(handle_check_usable(datum->handle));
+	if (!has_value && usage->reads_unwritten) {
+		const struct slot *slot = &invocation->program->source.slots[buffer->slot];
+		return fail(ENODATA, "an input, stored as %s %s, has never been written", type_name(slot->type),
+			    shape_name(slot->shape).text);
+	}
+	if (usage->fills && !usage->reads) {
+		mode = STARPU_W;
+	} else if (!has_value) {
+		mode = STARPU_W;
+		invocation->clear[index] = true;
+	}
+	datum->promised = true;
+	attach(task, index, datum->handle, mode);
+	return 0;
+}
+
+static int attach_handles(struct starpu_task *task, struct ticket *ticket, const struct job *job)
+{
+	unsigned count = job->program->buffer_count;
+	task->nbuffers = (int)count + (job->scratch_bytes > 0);
+	if (task->nbuffers > STARPU_NMAXBUFS) {
+		task->dyn_handles = allocate((size_t)task->nbuffers, sizeof(starpu_data_handle_t));
+		task->dyn_modes = allocate((size_t)task->nbuffers, sizeof *task->dyn_modes);
+		if (!task->dyn_handles || !task->dyn_modes)
+			return -ENOMEM;
+	}
+	for (unsigned b = 0; b < count; b++)
+		TRY(attach_data(task, &ticket->invocation, b));
+	if (job->scratch_bytes) {
+		TRY(scratch_acquire(job->scratch_bytes, &ticket->scratch));
+		attach(task, count, ticket->scratch->handle, STARPU_SCRATCH);
+	}
+	return 0;
+}
+
+static struct starpu_codelet *codelet_of(const struct program *program)
+{
+	if (program->kind == PROGRAM_CHAIN)
+		return &chain_codelet;
+	return program->kind == PROGRAM_FFT ? &starspec_fft_codelet : &starspec_assign_codelet;
+}
+
+/* Sets *result even on failure, once there is something to discard. */
+static int make_task(const struct job *job, const struct starspec_options *options, struct starpu_task **result)
+{
+	const char *name;
+	struct ticket *ticket = make_ticket(job, options->name, &name);
+	if (!ticket)
+		return -ENOMEM;
+	struct starpu_task *task = *result = starpu_task_create();
+	task->cl = codelet_of(job->program);
+	task->cl_arg = ticket;
+	task->cl_arg_size = sizeof ticket->packed;
+	task->cl_arg_free = 1;
+	task->name = name;
+	task->priority = options->priority;
+	task->where = (int32_t)job->where;
+	task->flops = job->program->flops;
+	return attach_handles(task, ticket, job);
+}
+
+static void discard(struct starpu_task *task)
+{
+	release_ticket(task->cl_arg);
+	task->destroy = 0;
+	starpu_task_destroy(task);
+}
+
+static int launch(struct starpu_task *task, const struct job *job, const struct starspec_options *options)
+{
+	struct ticket *ticket = task->cl_arg;
+	if (options->customize)
+		options->customize(task, options->customize_arg);
+	ticket->callback = task->callback_func;
+	task->callback_func = finish;
+	flight_depart();
+	int status = starpu_task_submit(task);
+	if (status) {
+		flight_land();
+		discard(task);
+		return fail(-status, "StarPU has no worker for the task, in its scheduling context and as customized");
+	}
+	for (unsigned b = 0; b < job->program->buffer_count; b++)
+		job->data[b]->written = true;
+	holds_note_task(job->program, job->data);
+	return 0;
+}
+
+/* An operation that stops halfway cannot be undone, so what its remaining tasks would have written is marked. */
+static void abandon(const struct job *jobs, size_t count, int status)
+{
+	for (size_t j = 0; j < count; j++)
+		for (unsigned b = 0; b < jobs[j].program->buffer_count; b++)
+			if (jobs[j].program->buffers[b].usage.writes)
+				datum_mark(jobs[j].data[b], status, error_message());
+}
+
+int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options)
+{
+	struct starpu_task *tasks = NULL;
+	struct starpu_task **tail = &tasks;
+	int status = 0;
+	submission_lock();
+	for (size_t j = 0; j < count && !status; j++) {
+		status = make_task(&jobs[j], options, tail);
+		if (*tail)
+			tail = &((struct ticket *)(*tail)->cl_arg)->next;
+	}
+	for (size_t j = 0; j < count; j++)
+		for (unsigned b = 0; b < jobs[j].program->buffer_count; b++)
+			jobs[j].data[b]->promised = false;
+	for (size_t j = 0; tasks; j++) {
+		struct starpu_task *task = tasks;
+		tasks = ((struct ticket *)task->cl_arg)->next;
+		if (status)
+			discard(task);
+		else if ((status = launch(task, &jobs[j], options)) && j > 0)
+			abandon(jobs + j, count - j, status);
+	}
+	submission_unlock();
+	return status;
+}

@@ -1,0 +1,128 @@
+#include "bench.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { EXIT_SKIPPED = 77, MAX_ROUNDS = 101, MAX_CONTENDERS = 8 };
+
+static char **choices;
+static int choice_count;
+
+void bench_must(int status, const char *call, const char *file, int line)
+{
+	if (!status)
+		return;
+	(void)fprintf(stderr, "%s:%d: %s gave %d. %s\n", file, line, call, status, starspec_last_error());
+	(void)fflush(NULL);
+	_Exit(EXIT_FAILURE);
+}
+
+void bench_start(int argc, char **argv, int cpus, int gpus)
+{
+	struct starpu_conf conf;
+	choices = argv + 1;
+	choice_count = argc - 1;
+	MUST(starpu_conf_init(&conf));
+	conf.precedence_over_environment_variables = 1;
+	conf.ncpus = cpus;
+	conf.ncuda = gpus;
+	conf.nopencl = 0;
+	int status = starpu_init(&conf);
+	if (gpus > 0 && (status || !starpu_cuda_worker_get_count())) {
+		printf("%s: skipped, since there is no GPU\n", argv[0]);
+		if (!status)
+			starpu_shutdown();
+		exit(EXIT_SKIPPED);
+	}
+	MUST(status);
+	MUST(starspec_init());
+}
+
+void bench_stop(void)
+{
+	MUST(starspec_wait());
+	MUST(starspec_shutdown());
+	starpu_shutdown();
+}
+
+bool bench_wanted(const char *name)
+{
+	for (int i = 0; i < choice_count; i++)
+		if (strstr(name, choices[i]))
+			return true;
+	return choice_count <= 0;
+}
+
+double bench_now(void)
+{
+	struct timespec now;
+	MUST(clock_gettime(CLOCK_MONOTONIC, &now));
+	return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void bench_race(struct contender *contenders, unsigned count, unsigned rounds)
+{
+	double times[MAX_CONTENDERS][MAX_ROUNDS];
+	if (count > MAX_CONTENDERS || rounds < 1 || rounds > MAX_ROUNDS)
+		abort();
+	for (unsigned c = 0; c < count; c++)
+		contenders[c].run(contenders[c].arg);
+	for (unsigned round = 0; round < rounds; round++)
+		for (unsigned c = 0; c < count; c++) {
+			double start = bench_now();
+			contenders[c].run(contenders[c].arg);
+			times[c][round] = bench_now() - start;
+		}
+	for (unsigned c = 0; c < count; c++) {
+		qsort(times[c], rounds, sizeof(double), ascending);
+		contenders[c].seconds = times[c][rounds / 2];
+	}
+}
+
+starspec_array_t bench_array(enum starspec_type type, unsigned ndim, const size_t *shape,
+			     const struct starspec_tiling *tiling, uint32_t where)
+{
+#define SPREAD                                                                                \
+	"t = 0.618034*index(0) + 0.414214*index(1) + 0.732051*index(2) + 0.236068*index(3)\n" \
+	"t = t*(1 + t - floor(t)); re = t - floor(t) - 0.5; im = 7*t - floor(7*t) - 0.5\n"
+	bool is_complex = type == STARSPEC_C64 || type == STARSPEC_C128;
+	starspec_array_t array;
+	MUST(starspec_array_create(&array, type, ndim, shape, tiling));
+	MUST(starspec_assign(is_complex ? SPREAD "x = complex(re, im)" : SPREAD "x = re",
+			     (struct starspec_arg[]){{.name = "x", .array = array}, {0}},
+			     &(struct starspec_options){.where = where}));
+	MUST(starspec_wait());
+	return array;
+}
+
+static void append_json(const char *path, const char *name, double seconds, const char *baseline,
+			double baseline_seconds, double target)
+{
+	FILE *file = fopen(path, "a");
+	MUST(!file);
+	MUST(fprintf(file,
+		     "{\"name\": \"%s\", \"seconds\": %.6g, \"baseline\": \"%s\", \"baseline_seconds\": %.6g, "
+		     "\"ratio\": %.4g, \"target\": %.4g}\n",
+		     name, seconds, baseline, baseline_seconds, baseline_seconds / seconds, target) < 0);
+	MUST(fclose(file));
+}
+
+void bench_report(const char *name, double seconds, const char *baseline, double baseline_seconds, double target)
+{
+	double ratio = baseline_seconds / seconds;
+	printf("%-44s %11.2f us   %-26s %11.2f us   %6.3fx", name, 1e6 * seconds, baseline, 1e6 * baseline_seconds,
+	       ratio);
+	if (target > 0)
+		printf("   target %.2f %s", target, ratio >= target ? "met" : "MISSED");
+	printf("\n");
+	MUST(fflush(stdout));
+	const char *path = getenv("STARSPEC_BENCH_JSON");
+	if (path)
+		append_json(path, name, seconds, baseline, baseline_seconds, target);
+}

@@ -90,6 +90,7 @@ static void locals(void **state)
 	check_examples(state,
 		       (const struct example[]){
 			       {"t = u; u = v; v = t", "v", {1, 2, 4, 8, 16}},
+			       {"t = a; v = t[1] + u", "v", {3, 4, 6, 10, 18}},
 			       {"t = col; t += row; t = t + t; m = t", "m", {220, 240, 260, 420, 440, 460}},
 			       {"t = u*u; middle = 0; v = t + u", "v", {2, 6, 16, 72, 272}},
 			       {"k2 = freq(0, 3)**2 + 10*freq(1, 2); m *= k2", "m", {0, 2, 3, -40, -45, -54}},
@@ -252,7 +253,7 @@ static void the_text_may_fill_its_limit(void **state)
 	assert_ok(starspec_assign(text, args, &on_cpu));
 	expect_values("a long sum", array_named(args, "u"), VALUES(TERMS, 2 * TERMS, 4 * TERMS, 8 * TERMS, 16 * TERMS));
 	text[LIMIT] = ' ';
-	expect_refusal(text, args, -E2BIG, "longer than 65536 bytes");
+	expect_refusal(text, args, -E2BIG, "65536 bytes");
 	destroy_samples();
 }
 

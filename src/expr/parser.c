@@ -98,7 +98,7 @@ static struct term *parse_name(struct parser *parser, const struct token *name)
 	struct term *value = names_value(parser->names, parser->graph, name);
 	if (!parser_accept(parser, "["))
 		return value;
-	if (term_is(value, NODE_SCALAR))
+	if (term_is(value, NODE_SCALAR) && names_find(parser->names, name)->binding)
 		return refuse(at(parser, name), "%s is a scalar, so it has no elements at an offset",
 			      token_name(name).text);
 	struct arguments offsets;

@@ -87,7 +87,7 @@ static void finds_a_noisy_optimum_in_a_third_of_a_sweep(void **state)
 		assert_true(hilly(search->space, NULL, choice_of(search)) == 0.5 * 0.8);
 		assert_int_equal(search->verdict, VERDICT_CONFIRMED);
 		assert_in_range(search->record.trial_count, 1, SWEEP_REPEATS * space_size(search->space) / 3);
-		simplest += chose(search, "workers=4 threads=1 sched=eager");
+		simplest += chose(search, "workers=4 own-thread=1 sched=eager");
 	}
 	/* The other optimum also changes the pipeline, to no effect. */
 	assert_in_range(simplest, 0.9 * SEEDS, SEEDS);
@@ -120,8 +120,8 @@ static void noise_alone_rarely_changes_the_default(void **state)
 static double plateau(const struct space *space, const struct trial *trial, const struct setting *setting)
 {
 	(void)space, (void)trial;
-	/* Each further step gains half a percent, which is not worth having. */
-	return setting->choice[WORKERS] ? 0.7 - 0.0035 * (setting->choice[WORKERS] + setting->choice[THREADS]) : 1;
+	/* Each further step gains 0.3%, which is not worth having. */
+	return setting->choice[WORKERS] ? 0.7 - 0.002 * (setting->choice[WORKERS] + setting->choice[THREADS]) : 1;
 }
 
 static void a_tie_goes_to_the_simplest(void **state)
@@ -187,7 +187,7 @@ static void a_setting_that_ever_crashes_is_not_chosen(void **state)
 {
 	(void)state;
 	struct simulation simulation = {.cost = fragile, .trial_seconds = 0.5};
-	assert_true(chose(simulate(&simulation, 0), "workers=2 threads=1"));
+	assert_true(chose(simulate(&simulation, 0), "workers=2 own-thread=1"));
 	assert_int_equal(simulation.search.verdict, VERDICT_CONFIRMED);
 	finish(&simulation);
 }

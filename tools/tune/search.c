@@ -31,9 +31,15 @@ static int complexity_of(const struct search *search, int candidate)
 	return setting_complexity(&search->record.candidates[candidate].setting);
 }
 
+/* In units of one trial's variance. The median of three or more varies about 1.4 times as much as their mean. */
+static double median_variance(int count)
+{
+	return (count < 3 ? 1 : 1.4) / count;
+}
+
 static double standard_error(const struct search *search, int left_count, int right_count)
 {
-	return record_noise(&search->record) * sqrt(1.0 / left_count + 1.0 / right_count);
+	return record_noise(&search->record) * sqrt(median_variance(left_count) + median_variance(right_count));
 }
 
 static bool is_slower(const struct search *search, struct summary slow, struct summary fast, double errors)

@@ -75,7 +75,7 @@ static void add_gpu_parameters(struct space *space)
 	add_parameter(space, WORKERS, "workers", "1", "1,2,4,8");
 	/* StarPU aborts when it is given both thread modes. */
 	if (!getenv("STARPU_CUDA_THREAD_PER_DEV"))
-		add_parameter(space, THREAD_PER_WORKER, "threads", "0", "0,1")->coupled = true;
+		add_parameter(space, THREAD_PER_WORKER, "own-thread", "0", "0,1")->coupled = true;
 	add_parameter(space, "STARPU_CUDA_PIPELINE", "pipeline", "2", "2,4,1");
 }
 

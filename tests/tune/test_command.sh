@@ -5,7 +5,7 @@ set -u
 
 programs=$PWD/tests/tune
 tool=$PWD/tools/starspec-tune
-unset "${!STARPU_CUDA_@}" STARPU_NWORKER_PER_CUDA STARPU_SCHED XDG_CACHE_HOME
+unset "${!STARPU_CUDA_@}" STARPU_NWORKER_PER_CUDA STARPU_SCHED XDG_CACHE_HOME HWLOC_COMPONENTS
 export STARPU_NCUDA=0 STARPU_NCPU=1
 only_the_default=(--vary STARPU_SCHED=lws)
 

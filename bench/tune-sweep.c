@@ -5,6 +5,7 @@
  * instead, which spares it the loading of CUDA. The best of many noisy figures is flattered, so the sweep's leaders,
  * the choice and the default are then timed again, in turns, and only those last figures are compared.
  */
+#include "bench.h"
 #include "tools/tune/tune.h"
 #include "tools/tune/util.h"
 #include "tools/tune/workspace.h"
@@ -101,17 +102,8 @@ static int run_final(struct sweep *sweep, int choice)
 static void print_finalist(const struct sweep *sweep, const char *role, int candidate)
 {
 	char *setting = setting_describe(sweep->space, &sweep->record.candidates[candidate].setting, true);
-	printf("  %-8s %10.2f us a task  %s\n", role, 1e6 * final_figure(sweep, candidate), setting);
+	printf("  %s: %s\n", role, setting);
 	free(setting);
-}
-
-static void print_ratio(const char *what, double ratio, double target, bool at_most)
-{
-	printf("  %-22s %5.2f", what, ratio);
-	if (target > 0)
-		printf("  (target: at %s %.2f, %s)", at_most ? "most" : "least", target,
-		       (at_most ? ratio <= target : ratio >= target) ? "met" : "MISSED");
-	putchar('\n');
 }
 
 static bool compare(struct sweep *sweep, const struct search *search, const struct benchmark *benchmark)
@@ -123,13 +115,16 @@ static bool compare(struct sweep *sweep, const struct search *search, const stru
 	int best = run_final(sweep, choice);
 	if (best < 0)
 		return false;
-	print_finalist(sweep, "default", DEFAULT_CANDIDATE);
-	print_finalist(sweep, "choice", choice);
-	print_finalist(sweep, "best", best);
-	print_ratio("time, choice / best", final_figure(sweep, choice) / final_figure(sweep, best), 1.05, true);
-	print_ratio("trials, tuner / sweep", (double)search->record.trial_count / sweep_trials, 1.0 / 3, true);
-	print_ratio("speed, choice / default", record_speed_up(&sweep->record, choice, PHASE_CONFIRM),
-		    benchmark->speed_up, false);
+	print_finalist(sweep, "the tuner's choice", choice);
+	print_finalist(sweep, "the sweep's best", best);
+	printf("  the tuner needed %d trials for the sweep's %d: the target of a third is %s\n",
+	       search->record.trial_count, sweep_trials,
+	       3 * search->record.trial_count <= sweep_trials ? "met" : "MISSED");
+	char *name = format_text("tuned %s", benchmark->name);
+	double seconds = final_figure(sweep, choice);
+	bench_report(name, seconds, "best of a sweep", final_figure(sweep, best), 1 / 1.05);
+	bench_report(name, seconds, "default settings", final_figure(sweep, DEFAULT_CANDIDATE), benchmark->speed_up);
+	free(name);
 	return true;
 }
 
@@ -171,10 +166,23 @@ static bool run_benchmark(struct benchmark *benchmark)
 	exit(!done);
 }
 
+static bool has_gpu(void)
+{
+	struct machine machine;
+	struct process_result result;
+	return machine_probe(&machine, NULL, INFINITY, &result) && machine.gpus;
+}
+
 int main(int argc, char **argv)
 {
 	tune_serve_child(argc, argv);
 	setvbuf(stdout, NULL, _IOLBF, 0);
+	/* Resident data: CPU workers would only take the cores from the GPU's threads. */
+	MUST(setenv("STARPU_NCPU", "0", 0));
+	if (!has_gpu()) {
+		puts("skipped: there is no GPU");
+		return 77;
+	}
 	int chosen = 0, failed = 0;
 	for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
 		if (argc == 1 || (argc == 2 && !strcmp(argv[1], benchmarks[i].name))) {

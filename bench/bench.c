@@ -66,6 +66,12 @@ static int ascending(const void *a, const void *b)
 	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double bench_median(double *values, size_t count)
+{
+	qsort(values, count, sizeof *values, ascending);
+	return values[count / 2];
+}
+
 void bench_race(struct contender *contenders, unsigned count, unsigned rounds)
 {
 	double times[MAX_CONTENDERS][MAX_ROUNDS];
@@ -79,10 +85,8 @@ void bench_race(struct contender *contenders, unsigned count, unsigned rounds)
 			contenders[c].run(contenders[c].arg);
 			times[c][round] = bench_now() - start;
 		}
-	for (unsigned c = 0; c < count; c++) {
-		qsort(times[c], rounds, sizeof(double), ascending);
-		contenders[c].seconds = times[c][rounds / 2];
-	}
+	for (unsigned c = 0; c < count; c++)
+		contenders[c].seconds = bench_median(times[c], rounds);
 }
 
 starspec_array_t bench_array(enum starspec_type type, unsigned ndim, const size_t *shape,

@@ -27,6 +27,8 @@ struct contender {
 	double seconds; /* the result: the median */
 };
 double bench_now(void);
+/* Sorts the values. */
+double bench_median(double *values, size_t count);
 /* One untimed run of each, then the contenders in turn, so that any drift meets them all. */
 void bench_race(struct contender *contenders, unsigned count, unsigned rounds);
 

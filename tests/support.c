@@ -265,3 +265,72 @@ value_t *reference_fft(const value_t *in, unsigned ndim, const size_t *shape, en
 		out[i] /= spec->norm == STARSPEC_NORM_N ? p.length : sqrtl(p.length);
 	return out;
 }
+
+void check_both_ways(uint64_t *seed, enum starspec_type type, unsigned ndim, const size_t *shape, unsigned axes,
+		     const struct starspec_options *options)
+{
+	const struct starspec_fft_spec spec = {.axes = axes};
+	bool real = type == STARSPEC_F32 || type == STARSPEC_F64;
+	enum starspec_type spectral = type == STARSPEC_F32 || type == STARSPEC_C64 ? STARSPEC_C64 : STARSPEC_C128;
+	size_t halved[STARSPEC_MAX_DIMS];
+	memcpy(halved, shape, ndim * sizeof *shape);
+	if (real)
+		halved[axes ? __builtin_ctz(axes) : 0] = shape[axes ? __builtin_ctz(axes) : 0] / 2 + 1;
+	starspec_array_t sides[] = {array_of(type, ndim, shape, NULL), array_of(spectral, ndim, halved, NULL)};
+	for (int back = 0; back < 2; back++) {
+		value_t *in = draw_values(seed, back ? spectral : type, element_count(sides[back]));
+		value_t *expected =
+			reference_fft(in, ndim, shape, back ? STARSPEC_BACKWARD : STARSPEC_FORWARD, real, &spec);
+		write_values(sides[back], in);
+		assert_ok((back ? starspec_fft_backward : starspec_fft_forward)(sides[!back], sides[back], &spec,
+										options));
+		assert_values(sides[!back], expected, transform_tolerance(type));
+		assert_values(sides[back], in, 0);
+		free(in);
+		free(expected);
+	}
+	destroy_arrays(sides[0], sides[1]);
+}
+
+void destroy_list(const starspec_array_t *arrays, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		assert_ok(starspec_array_destroy(arrays[i]));
+}
+
+struct starspec_cache_stats total_stats(void)
+{
+	struct starspec_cache_stats stats;
+	assert_ok(starspec_wait());
+	assert_ok(starspec_cache_get_stats(STARSPEC_ALL_WORKERS, &stats));
+	return stats;
+}
+
+static bool restarted;
+static struct setting {
+	const char *name;
+	char *old_value;
+} changed[8];
+
+void start_with(const char *const *settings)
+{
+	for (size_t i = 0; settings && settings[2 * i]; i++) {
+		const char *old_value = getenv(settings[2 * i]);
+		changed[i] = (struct setting){settings[2 * i], old_value ? strdup(old_value) : NULL};
+		assert_int_equal(setenv(settings[2 * i], settings[2 * i + 1], 1), 0);
+	}
+	assert_int_equal(start_runtime(NULL), 0);
+	restarted = true;
+}
+
+int stop_and_restore(void **state)
+{
+	int status = restarted ? stop_runtime(state) : 0;
+	restarted = false;
+	for (struct setting *setting = changed; setting->name; setting++) {
+		status |= setting->old_value ? setenv(setting->name, setting->old_value, 1) : unsetenv(setting->name);
+		free(setting->old_value);
+		*setting = (struct setting){0};
+	}
+	return status;
+}

@@ -16,6 +16,13 @@
 /* Fixtures. Unless the environment says otherwise, there are two CPU workers, and one GPU where there is any. */
 int start_runtime(void **state);
 int stop_runtime(void **state);
+/* For a case with a runtime of its own: name, value, name, value..., NULL; and the teardown that goes with it. */
+void start_with(const char *const *settings);
+int stop_and_restore(void **state);
+#define RESTARTING(test, options)                                            \
+	{                                                                    \
+#test "_" #options, test, NULL, stop_and_restore, &(options) \
+	}
 
 /* Two cases, name_on_cpu and name_on_cuda, whose bodies begin with options_of(). */
 #define ON_EACH_WORKER(test) ON_CPU(test), ON_CUDA(test)
@@ -50,6 +57,10 @@ void write_values(starspec_array_t array, const value_t *values);
 value_t *read_values(starspec_array_t array);
 /* An untiled array, written with values unless that is NULL. */
 starspec_array_t array_of(enum starspec_type type, unsigned ndim, const size_t *shape, const value_t *values);
+#define destroy_arrays(...)                             \
+	destroy_list((starspec_array_t[]){__VA_ARGS__}, \
+		     sizeof((starspec_array_t[]){__VA_ARGS__}) / sizeof(starspec_array_t))
+void destroy_list(const starspec_array_t *arrays, size_t count);
 
 /* The relative L2 error; NaN if there is any. */
 double relative_error(const value_t *values, const value_t *expected, size_t count);
@@ -64,5 +75,11 @@ void check_values(starspec_array_t array, const value_t *expected, double tolera
  */
 value_t *reference_fft(const value_t *in, unsigned ndim, const size_t *shape, enum starspec_direction direction,
 		       bool real, const struct starspec_fft_spec *spec);
+/* A forward transform of random values, then a backward one of others, each against the reference. */
+void check_both_ways(uint64_t *seed, enum starspec_type type, unsigned ndim, const size_t *shape, unsigned axes,
+		     const struct starspec_options *options);
+
+/* Waits, then sums the workers' counters. */
+struct starspec_cache_stats total_stats(void);
 
 #endif

@@ -1,0 +1,32 @@
+/* Every short length and a sample of long ones, in each type and direction, against long double. */
+#include "support.h"
+
+static void check_length(size_t length, const struct starspec_options *options)
+{
+	uint64_t seed = length;
+	/* A batch, since one short transform is too small a sample of rounding errors. */
+	const size_t shape[] = {length, length < 1000 ? 4 : 1};
+	for (enum starspec_type type = STARSPEC_F32; type <= STARSPEC_C128; type++)
+		check_both_ways(&seed, type, 2, shape, 1, options);
+}
+
+static void every_length_to_512(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	for (size_t length = 1; length <= 512; length++)
+		check_length(length, options);
+}
+
+static void longer_lengths(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	const size_t lengths[] = {625, 1000, 1021, 2187, 4096, 4099, 8192, 10007, 16807, 30030, 65537, 262144};
+	for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++)
+		check_length(lengths[i], options);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {ON_EACH_WORKER(longer_lengths), ON_EACH_WORKER(every_length_to_512)};
+	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
+}

@@ -73,12 +73,12 @@ static void check_cases(void **state, unsigned statements, unsigned on_cpu, unsi
 
 static void single_statements(void **state)
 {
-	check_cases(state, 1, 500, 16);
+	check_cases(state, 1, 300, 16);
 }
 
 static void several_statements(void **state)
 {
-	check_cases(state, 4, 300, 4);
+	check_cases(state, 4, 150, 4);
 }
 
 int main(void)

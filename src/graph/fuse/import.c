@@ -13,38 +13,27 @@ static int put_access(struct step *pass, struct node node, const struct access *
 	return step_add_node(pass, &node, value);
 }
 
-int put_load(struct step *pass, const struct access *access, uint32_t *value)
-{
-	return put_access(pass, (struct node){.op = NODE_LOAD, .type = access->type}, access, value);
-}
-
-int put_store(struct step *pass, const struct access *access, uint32_t value)
-{
-	return put_access(pass, (struct node){.op = NODE_STORE, .type = access->type, .operand = {value}}, access,
-			  NULL);
-}
-
-int put_integer(struct step *pass, int64_t integer, uint32_t *value)
+int add_integer_node(struct step *pass, int64_t integer, uint32_t *value)
 {
 	return step_add_node(pass, &(struct node){.op = NODE_CONSTANT, .type = STARSPEC_I64, .integer = integer},
 			     value);
 }
 
-int put_index(struct step *pass, unsigned axis, int64_t offset, uint32_t *value)
+int add_index_node(struct step *pass, unsigned axis, int64_t offset, uint32_t *value)
 {
 	TRY(step_add_node(pass, &(struct node){.op = NODE_INDEX, .type = STARSPEC_I64, .axis = axis}, value));
 	offset -= (int64_t)pass->origin[axis];
 	if (!offset)
 		return 0;
 	struct node sum = {.op = NODE_ADD, .type = STARSPEC_I64, .operand = {*value}};
-	TRY(put_integer(pass, offset, &sum.operand[1]));
+	TRY(add_integer_node(pass, offset, &sum.operand[1]));
 	return step_add_node(pass, &sum, value);
 }
 
 static int copy_node(struct step *to, const struct step *from, const struct node *node, uint32_t *value)
 {
 	if (node->op == NODE_INDEX)
-		return put_index(to, node->axis, (int64_t)from->origin[node->axis], value);
+		return add_index_node(to, node->axis, (int64_t)from->origin[node->axis], value);
 	if (node_has_access(node->op))
 		return put_access(to, *node, &from->accesses[node->item], value);
 	return step_add_node(to, node, value);

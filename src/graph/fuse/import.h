@@ -17,11 +17,9 @@ int rewrite_pass(struct step *pass, import_hook hook, void *context);
 /* Removes the nodes and accesses that no result depends on. */
 int prune_pass(struct step *pass);
 
-int put_load(struct step *pass, const struct access *access, uint32_t *value);
-int put_store(struct step *pass, const struct access *access, uint32_t value);
-int put_integer(struct step *pass, int64_t integer, uint32_t *value);
+int add_integer_node(struct step *pass, int64_t integer, uint32_t *value);
 /* The index on an axis, counted from the pass's first, plus offset. */
-int put_index(struct step *pass, unsigned axis, int64_t offset, uint32_t *value);
+int add_index_node(struct step *pass, unsigned axis, int64_t offset, uint32_t *value);
 
 /* Whether a node of this kind uses the access. */
 bool access_has_op(const struct step *pass, unsigned access, enum node_op op);

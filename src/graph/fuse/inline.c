@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "graph/fuse/import.h"
 #include "graph/fuse/uses.h"
+#include "program/build.h"
 
 enum { MAX_PRODUCER_NODES = 48, MAX_PRODUCER_LOADS = 4, MAX_CONSUMER_NODES = 512, MAX_CONSUMER_ACCESSES = 64 };
 /* A costly producer may run this many times as often as before: enough for the 3/2 rule on three axes. */
@@ -25,8 +26,8 @@ static int put_select(struct step *pass, enum starspec_type type, uint32_t condi
 static int put_index_below(struct step *pass, unsigned axis, size_t bound, uint32_t *value)
 {
 	struct node less = {.op = NODE_LESS, .type = STARSPEC_I32};
-	TRY(put_index(pass, axis, 0, &less.operand[0]));
-	TRY(put_integer(pass, (int64_t)bound, &less.operand[1]));
+	TRY(add_index_node(pass, axis, 0, &less.operand[0]));
+	TRY(add_integer_node(pass, (int64_t)bound, &less.operand[1]));
 	return step_add_node(pass, &less, value);
 }
 
@@ -35,13 +36,13 @@ static int put_producer_index(const struct inlining *inlining, struct step *to, 
 	const struct axis_map *map = &inlining->load->map[axis];
 	int64_t origin = (int64_t)inlining->producer->origin[axis];
 	if (inlining->producer->shape[axis] == 1)
-		return put_integer(to, origin, value);
+		return add_integer_node(to, origin, value);
 	if (map->low_shift == map->high_shift)
-		return put_index(to, axis, origin + map->low_shift, value);
+		return add_index_node(to, axis, origin + map->low_shift, value);
 	uint32_t is_low, low, high;
 	TRY(put_index_below(to, axis, map->low, &is_low));
-	TRY(put_index(to, axis, origin + map->low_shift, &low));
-	TRY(put_index(to, axis, origin + map->high_shift, &high));
+	TRY(add_index_node(to, axis, origin + map->low_shift, &low));
+	TRY(add_index_node(to, axis, origin + map->high_shift, &high));
 	return put_select(to, STARSPEC_I64, is_low, low, high, value);
 }
 
@@ -60,7 +61,7 @@ static int take_producer_node(void *context, struct step *to, const struct node 
 	for (unsigned d = 0; d < DIMS; d++)
 		if (source.layout.shape[d] != 1)
 			source.map[d] = inlining->load->map[d];
-	return put_load(to, &source, value);
+	return add_access_node(to, NODE_LOAD, &source, value);
 }
 
 static int zero_gap(struct step *pass, const struct access *load, unsigned axis, uint32_t *value)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "graph/fuse/import.h"
 #include "graph/fuse/uses.h"
+#include "program/build.h"
 
 struct scaling {
 	const struct access *access;
@@ -25,12 +26,12 @@ static int scale_node(void *context, struct step *pass, const struct node *node,
 	if (!node_has_access(node->op) || node->item != scaling->item)
 		return IMPORT_AS_IT_IS;
 	if (node->op == NODE_LOAD) {
-		TRY(put_load(pass, scaling->access, value));
+		TRY(add_access_node(pass, NODE_LOAD, scaling->access, value));
 		return put_scaled(pass, scaling, value);
 	}
 	*value = node->operand[0];
 	TRY(put_scaled(pass, scaling, value));
-	return put_store(pass, scaling->access, *value);
+	return add_access_node(pass, NODE_STORE, scaling->access, value);
 }
 
 static int scale_use(struct sequence *sequence, const struct use *use, double factor)

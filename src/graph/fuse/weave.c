@@ -42,7 +42,7 @@ static int take_value(const struct weaving *weaving, struct step *pass, const st
 		return 0;
 	}
 	struct access line = line_access(source);
-	return put_load(pass, &line, value);
+	return add_access_node(pass, NODE_LOAD, &line, value);
 }
 
 static int reroute_node(void *context, struct step *pass, const struct node *node, uint32_t *value)
@@ -57,7 +57,7 @@ static int reroute_node(void *context, struct step *pass, const struct node *nod
 	if (link->in_line) {
 		struct access line;
 		TRY(add_line(weaving, link, &line));
-		TRY(put_store(pass, &line, link->value));
+		TRY(add_access_node(pass, NODE_STORE, &line, &(uint32_t){link->value}));
 	}
 	return link->in_memory ? IMPORT_AS_IT_IS : 0;
 }

@@ -1,0 +1,191 @@
+#include "flow.h"
+
+#include "examples/example.h"
+
+/* Entries of an argument list: VECTOR("u", v) binds ux, uy and uz. */
+#define ARRAY(text, value)                       \
+	{                                        \
+		.name = (text), .array = (value) \
+	}
+#define SCALAR(text, number)                              \
+	{                                                 \
+		.name = (text), .value = (double)(number) \
+	}
+#define VECTOR(text, v) ARRAY(text "x", (v)->part[0]), ARRAY(text "y", (v)->part[1]), ARRAY(text "z", (v)->part[2])
+#define ASSIGN(chain, title, statements, ...) \
+	assign(chain, title, statements, (struct starspec_arg[]){__VA_ARGS__, {0}})
+
+#define WAVENUMBERS "kx = freq(0, n); ky = freq(1, n); kz = freq(2, n)\n"
+#define CURL "wx = I*(ky*uz - kz*uy); wy = I*(kz*ux - kx*uz); wz = I*(kx*uy - ky*ux)\n"
+
+enum space { PHYSICAL, SPECTRAL };
+
+static void assign(starspec_chain_t chain, const char *name, const char *statements, const struct starspec_arg *args)
+{
+	CHECK(starspec_assign(statements, args, &(struct starspec_options){.chain = chain, .name = name}));
+}
+
+/* A field of the chain's own, or with no chain, one that lasts. Tiles are slabs: of z in space, of y in the spectrum.
+ */
+static void create_vector(const struct flow *flow, starspec_chain_t chain, enum space space, struct vector *vector)
+{
+	size_t shape[] = {space == SPECTRAL ? flow->n / 2 + 1 : flow->n, flow->n, flow->n};
+	enum starspec_type type = space == SPECTRAL ? STARSPEC_C128 : STARSPEC_F64;
+	struct starspec_tiling tiling = {0};
+	tiling.tile[space == SPECTRAL ? 1 : 2] = (flow->n + flow->tiles - 1) / flow->tiles;
+	for (int i = 0; i < 3; i++)
+		CHECK(chain ? starspec_chain_temporary(&vector->part[i], chain, type, 3, shape, &tiling)
+			    : starspec_array_create(&vector->part[i], type, 3, shape, &tiling));
+}
+
+static void to_physical(const struct flow *flow, starspec_chain_t chain, struct vector *out, const struct vector *in)
+{
+	create_vector(flow, chain, PHYSICAL, out);
+	for (int i = 0; i < 3; i++)
+		CHECK(starspec_fft_backward(out->part[i], in->part[i], NULL,
+					    &(struct starspec_options){.chain = chain}));
+}
+
+static void to_spectral(starspec_chain_t chain, const struct vector *out, const struct vector *in)
+{
+	for (int i = 0; i < 3; i++)
+		CHECK(starspec_fft_forward(out->part[i], in->part[i],
+					   &(struct starspec_fft_spec){.norm = STARSPEC_NORM_N},
+					   &(struct starspec_options){.chain = chain}));
+}
+
+/* The vorticity in space, from the velocity's spectrum. */
+static void record_vorticity(const struct flow *flow, starspec_chain_t chain, struct vector *out,
+			     const struct vector *u)
+{
+	struct vector spectrum;
+	create_vector(flow, chain, SPECTRAL, &spectrum);
+	ASSIGN(chain, "curl", WAVENUMBERS CURL, VECTOR("w", &spectrum), VECTOR("u", u), SCALAR("n", flow->n));
+	to_physical(flow, chain, out, &spectrum);
+}
+
+/* The spectrum of u x curl u. Temporaries cost nothing to declare: most never reach memory. */
+static void record_advection(const struct flow *flow, struct vector *out, const struct vector *spectrum)
+{
+	starspec_chain_t chain = flow->step;
+	struct vector u, w, product;
+	to_physical(flow, chain, &u, spectrum);
+	record_vorticity(flow, chain, &w, spectrum);
+	create_vector(flow, chain, PHYSICAL, &product);
+	ASSIGN(chain, "cross", "cx = uy*wz - uz*wy; cy = uz*wx - ux*wz; cz = ux*wy - uy*wx", VECTOR("c", &product),
+	       VECTOR("u", &u), VECTOR("w", &w));
+	create_vector(flow, chain, SPECTRAL, out);
+	to_spectral(chain, out, &product);
+}
+
+/* du/dt: the advection under the 2/3 rule, projected to zero divergence, less the viscous term. */
+static void record_rate(const struct flow *flow, struct vector *rate, const struct vector *u)
+{
+	struct vector advection;
+	size_t modes = flow->n / 2 + 1;
+	record_advection(flow, &advection, u);
+	create_vector(flow, flow->step, SPECTRAL, rate);
+	ASSIGN(flow->step, "project",
+	       WAVENUMBERS "k2 = kx*kx + ky*ky + kz*kz\n"
+			   "keep = abs(kx) < kmax && abs(ky) < kmax && abs(kz) < kmax\n"
+			   "p = (kx*ax + ky*ay + kz*az) * (1 / (k2 == 0 ? 1 : k2))\n"
+			   "rx = keep * (ax - kx*p) - nu*k2*ux\n"
+			   "ry = keep * (ay - ky*p) - nu*k2*uy\n"
+			   "rz = keep * (az - kz*p) - nu*k2*uz",
+	       VECTOR("r", rate), VECTOR("a", &advection), VECTOR("u", u), SCALAR("n", flow->n),
+	       SCALAR("kmax", 2.0 * (double)modes / 3), SCALAR("nu", VISCOSITY));
+}
+
+static void record_advance(const struct flow *flow, const struct vector *to, const struct vector *from,
+			   const struct vector *rate, double time)
+{
+	ASSIGN(flow->step, "advance", "vx = ux + h*rx; vy = uy + h*ry; vz = uz + h*rz", VECTOR("v", to),
+	       VECTOR("u", from), VECTOR("r", rate), SCALAR("h", time));
+}
+
+/* The classical Runge-Kutta method. */
+static void record_step(const struct flow *flow, double dt)
+{
+	const double weight[] = {dt / 6, dt / 3, dt / 3, dt / 6};
+	const double next_trial[] = {dt / 2, dt / 2, dt};
+	const struct vector *u = &flow->velocity;
+	struct vector sum, trial, rate;
+	create_vector(flow, flow->step, SPECTRAL, &sum);
+	create_vector(flow, flow->step, SPECTRAL, &trial);
+	for (int stage = 0; stage < 4; stage++) {
+		record_rate(flow, &rate, stage ? &trial : u);
+		record_advance(flow, stage < 3 ? &sum : u, stage ? &sum : u, &rate, weight[stage]);
+		if (stage < 3)
+			record_advance(flow, &trial, u, &rate, next_trial[stage]);
+	}
+}
+
+void flow_start(const struct flow *flow)
+{
+	starspec_chain_t chain;
+	struct vector u;
+	CHECK(starspec_chain_create(&chain));
+	create_vector(flow, chain, PHYSICAL, &u);
+	ASSIGN(chain, "vortex",
+	       "x = 2*pi/n * index(0); y = 2*pi/n * index(1); z = 2*pi/n * index(2)\n"
+	       "ux = sin(x)*cos(y)*cos(z); uy = -cos(x)*sin(y)*cos(z); uz = 0",
+	       VECTOR("u", &u), SCALAR("n", flow->n));
+	to_spectral(chain, &flow->velocity, &u);
+	CHECK(starspec_chain_submit(chain, NULL));
+	CHECK(starspec_chain_destroy(chain));
+}
+
+void flow_create(struct flow *flow, size_t n, size_t tiles, double dt)
+{
+	*flow = (struct flow){.n = n, .tiles = tiles};
+	create_vector(flow, NULL, SPECTRAL, &flow->velocity);
+	CHECK(starspec_array_create(&flow->means, STARSPEC_C128, 0, NULL, NULL));
+	CHECK(starspec_chain_create(&flow->step));
+	record_step(flow, dt);
+	flow_start(flow);
+}
+
+void flow_measure(const struct flow *flow, double *energy, double *enstrophy)
+{
+	double means[2];
+	/* Parseval's theorem. A mode inside the halved axis stands for its mirror image too. */
+	ASSIGN(NULL, "measure",
+	       WAVENUMBERS CURL "weight = kx == 0 || 2*kx == -n ? 0.5 : 1\n"
+				"means = complex(sum(weight * (abs2(ux) + abs2(uy) + abs2(uz))),"
+				"                sum(weight * (abs2(wx) + abs2(wy) + abs2(wz))))",
+	       ARRAY("means", flow->means), VECTOR("u", &flow->velocity), SCALAR("n", flow->n));
+	CHECK(starspec_array_read(flow->means, means));
+	*energy = means[0];
+	*enstrophy = means[1];
+}
+
+static void destroy_vector(const struct vector *vector)
+{
+	for (int i = 0; i < 3; i++)
+		CHECK(starspec_array_destroy(vector->part[i]));
+}
+
+void flow_vorticity(const struct flow *flow, double *plane)
+{
+	starspec_array_t magnitude;
+	starspec_chain_t chain;
+	struct vector w, face;
+	CHECK(starspec_array_create(&magnitude, STARSPEC_F64, 3, (size_t[]){flow->n, 1, flow->n}, NULL));
+	CHECK(starspec_chain_create(&chain));
+	record_vorticity(flow, chain, &w, &flow->velocity);
+	for (int i = 0; i < 3; i++)
+		CHECK(starspec_array_slice(&face.part[i], w.part[i], 1, 0, 1, 1));
+	ASSIGN(chain, "magnitude", "m = sqrt(wx*wx + wy*wy + wz*wz)", ARRAY("m", magnitude), VECTOR("w", &face));
+	CHECK(starspec_chain_submit(chain, NULL));
+	CHECK(starspec_array_read(magnitude, plane));
+	destroy_vector(&face);
+	CHECK(starspec_chain_destroy(chain));
+	CHECK(starspec_array_destroy(magnitude));
+}
+
+void flow_destroy(const struct flow *flow)
+{
+	CHECK(starspec_chain_destroy(flow->step));
+	CHECK(starspec_array_destroy(flow->means));
+	destroy_vector(&flow->velocity);
+}

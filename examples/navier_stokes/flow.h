@@ -1,0 +1,31 @@
+/* The Taylor-Green vortex in a periodic box of side 2 pi, by a pseudo-spectral method. */
+#ifndef NAVIER_STOKES_FLOW_H
+#define NAVIER_STOKES_FLOW_H
+
+#include <starspec.h>
+
+/* 1 / Re */
+#define VISCOSITY 0.000625
+
+struct vector {
+	starspec_array_t part[3];
+};
+
+struct flow {
+	size_t n, tiles;
+	struct vector velocity; /* its Fourier coefficients */
+	starspec_array_t means; /* the energy and the enstrophy */
+	starspec_chain_t step;	/* advances the velocity by dt */
+};
+
+/* On n^3 points, with each field cut into that many tiles. */
+void flow_create(struct flow *flow, size_t n, size_t tiles, double dt);
+/* Sets the velocity to that at time 0. */
+void flow_start(const struct flow *flow);
+/* Half the mean squares of the velocity and of the vorticity. Waits for the steps submitted so far. */
+void flow_measure(const struct flow *flow, double *energy, double *enstrophy);
+/* The magnitude of the vorticity at the n x n points of the plane y = 0. */
+void flow_vorticity(const struct flow *flow, double *plane);
+void flow_destroy(const struct flow *flow);
+
+#endif

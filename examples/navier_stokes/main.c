@@ -1,0 +1,144 @@
+/* 3-D Navier-Stokes as one chain a time step. flow.c holds the method; this file runs it and checks the result. */
+#include "examples/example.h"
+#include "flow.h"
+#include "options.h"
+#include "picture.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef WITH_MPI
+#include <starspec_mpi.h>
+#endif
+
+/* From the 512^3 spectral run of the High-Order CFD Workshop. The later the time, the finer the grid it takes. */
+static const struct reference {
+	double time, energy, enstrophy;
+	size_t least_size;
+	double tolerance;
+} references[] = {
+	{0, 0.125, 0.375, 8, 1e-13},
+	{0.1, 0.124953117517, 0.375249931114, 16, 1e-11},
+	{1, 0.124515267367, 0.415054960369, 32, 1e-6},
+	{3, 0.123023878593, 0.901208116699, 128, 1e-3},
+	{5, 0.118435751357, 3.30169878562, 256, 1e-2},
+	{8.97, 0.0867895646809, 10.2861271303, 256, 0.3},
+};
+#define REFERENCE_DT 0.01
+#define REPORT_INTERVAL 0.1
+
+struct run {
+	struct options options;
+	struct flow flow;
+	bool speaks; /* of several processes, only one prints and writes */
+	FILE *csv;
+};
+
+static bool cannot_write(const char *path)
+{
+	(void)fprintf(stderr, "navier-stokes: cannot write %s: %s\n", path, strerror(errno));
+	return false;
+}
+
+static const struct reference *find_reference(const struct options *options, double time)
+{
+	for (size_t i = 0; i < sizeof references / sizeof *references; i++)
+		if (fabs(time - references[i].time) < 1e-9 && options->size >= references[i].least_size &&
+		    options->dt <= REFERENCE_DT)
+			return &references[i];
+	return NULL;
+}
+
+static bool report(const struct run *run, double time)
+{
+	double energy, enstrophy;
+	flow_measure(&run->flow, &energy, &enstrophy);
+	const struct reference *known = find_reference(&run->options, time);
+	double error = known ? fmax(fabs(energy - known->energy), fabs(enstrophy - known->enstrophy)) : 0;
+	/* Viscosity only ever takes energy away. A NaN fails this too. */
+	bool stable = energy <= references[0].energy + references[0].tolerance;
+	bool right = !known || error <= known->tolerance;
+	if (!run->speaks)
+		return stable && right;
+	printf("%8.3f  %#-16.12g %#-16.12g", time, energy, enstrophy);
+	if (known)
+		printf(" %.1e from the reference: %s", error, right ? "ok" : "WRONG");
+	printf("%s\n", stable ? "" : " UNSTABLE: try a smaller --dt");
+	(void)fflush(stdout);
+	if (run->csv)
+		(void)fprintf(run->csv, "%.12g,%.15g,%.15g,%.15g\n", time, energy, enstrophy,
+			      2 * VISCOSITY * enstrophy);
+	return stable && right;
+}
+
+static bool integrate(const struct run *run)
+{
+	const struct options *options = &run->options;
+	long steps = lround(options->end / options->dt);
+	long interval = lround(fmax(REPORT_INTERVAL / options->dt, 1));
+	double began = starpu_timing_now();
+	if (run->speaks)
+		printf("Taylor-Green vortex, %zu^3 points, %ld steps\n%8s  %-16s %s\n", options->size, steps, "time",
+		       "energy", "enstrophy");
+	for (long step = 0; step <= steps; step++) {
+		double time = (double)step * options->dt;
+		if (step)
+			CHECK(starspec_chain_submit(run->flow.step, NULL));
+		if ((step % interval == 0 || step == steps || find_reference(options, time)) && !report(run, time))
+			return false;
+	}
+	if (run->speaks)
+		printf("%.2f s\n", (starpu_timing_now() - began) * 1e-6);
+	return true;
+}
+
+static bool draw(const struct run *run)
+{
+	const char *path = run->options.picture;
+	size_t n = run->options.size;
+	double *plane = malloc(n * n * sizeof *plane);
+	if (!plane)
+		return cannot_write(path);
+	flow_vorticity(&run->flow, plane);
+	bool ok = !run->speaks || write_picture(path, plane, n) || cannot_write(path);
+	free(plane);
+	return ok;
+}
+
+static bool simulate(struct run *run)
+{
+	const struct options *options = &run->options;
+	if (run->speaks && *options->csv) {
+		if (!(run->csv = fopen(options->csv, "w")))
+			return cannot_write(options->csv);
+		(void)fputs("time,energy,enstrophy,dissipation\n", run->csv);
+	}
+	flow_create(&run->flow, options->size, options->tiles, options->dt);
+	CHECK(starspec_chain_warm_up(run->flow.step, NULL));
+	if (options->explain && run->speaks)
+		CHECK(starspec_chain_print(run->flow.step, stdout, NULL));
+	bool ok = integrate(run) && (!*options->picture || draw(run));
+	flow_destroy(&run->flow);
+	if (run->csv && (ferror(run->csv) | fclose(run->csv)))
+		return cannot_write(options->csv);
+	return ok;
+}
+
+int main(int argc, char **argv)
+{
+	struct run run = {.options = read_options(argc, argv), .speaks = true};
+	if (!run.options.tiles)
+		run.options.tiles = 1;
+	int status = starpu_init(NULL);
+	if (status) {
+		(void)fprintf(stderr, "navier-stokes: StarPU did not start: %s\n", strerror(-status));
+		return 1;
+	}
+	CHECK(starspec_init());
+	bool ok = simulate(&run);
+	CHECK(starspec_shutdown());
+	starpu_shutdown();
+	return !ok;
+}

@@ -1,0 +1,17 @@
+#ifndef NAVIER_STOKES_OPTIONS_H
+#define NAVIER_STOKES_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct options {
+	size_t size, tiles; /* tiles 0: one for each process */
+	double end, dt;
+	const char *csv, *picture; /* empty: no such file */
+	bool explain;
+};
+
+/* Exits after --help or a mistake. */
+struct options read_options(int argc, char **argv);
+
+#endif

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# The example checks itself; this also holds its files and its twelve digits to the published values.
+set -euo pipefail
+example=$PWD/examples/navier-stokes
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+export STARPU_NCPU=${STARPU_NCPU-2}
+
+"$example" --size 16 --time 0.1 | tee output
+grep -E '^ +0\.100 +0\.124953117517 +0\.37524993111[0-9] .*: ok$' output
+awk -F, '$1 == 0.1 && ($3 - 0.375249931114)^2 < 1e-22 { found = 1 } END { exit !found }' navier-stokes.csv
+[[ $(head -n 2 navier-stokes.ppm) == $'P6\n512 512' && $(wc -c <navier-stokes.ppm) == $((15 + 3 * 512 * 512)) ]]
+
+fails_saying() {
+	local words=$1
+	shift
+	if "$example" "$@" >output 2>&1; then
+		echo "navier-stokes $* should have failed"
+		return 1
+	fi
+	grep -F -- "$words" output
+}
+fails_saying UNSTABLE --size 16 --dt 1 --time 50
+fails_saying "--size takes a whole number" --size 16.5
+fails_saying "cannot write" --csv missing/flow.csv
+"$example" --help | grep -F -- --tiles

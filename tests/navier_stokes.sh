@@ -21,7 +21,7 @@ fails_saying() {
 	fi
 	grep -F -- "$words" output
 }
-fails_saying UNSTABLE --size 16 --dt 1 --time 50
+fails_saying UNSTABLE --size 32 --dt 1 --time 50
 fails_saying "--size takes a whole number" --size 16.5
 fails_saying "cannot write" --csv missing/flow.csv
 "$example" --help | grep -F -- --tiles

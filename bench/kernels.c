@@ -1,6 +1,7 @@
 /*
- * Assignments on one GPU, as StarPU tasks that each depend on the last. The baseline is the time in which the
- * device's own copy moves as many bytes, counting each array once for reading and once for writing as it is used.
+ * Assignments on one GPU, as StarPU tasks. The baseline is the time in which the device's own copy moves as many
+ * bytes. Tasks that write the same array wait for each other through the host, which the short ones feel, so each
+ * case also runs on two sets of arrays in turn.
  */
 #include "bench.h"
 
@@ -73,12 +74,21 @@ struct copy {
 	cudaStream_t stream;
 };
 
-static void run_assignment(void *arg)
+static void run_in_turn(const struct assignment *sets, int count)
 {
-	const struct assignment *assignment = arg;
 	for (int i = 0; i < REPEATS; i++)
-		MUST(starspec_assign(assignment->statements, assignment->args, NULL));
+		MUST(starspec_assign(sets[i % count].statements, sets[i % count].args, NULL));
 	MUST(starspec_wait());
+}
+
+static void run_dependent(void *sets)
+{
+	run_in_turn(sets, 1);
+}
+
+static void run_two_sets(void *sets)
+{
+	run_in_turn(sets, 2);
 }
 
 static void run_copy(void *arg)
@@ -106,24 +116,39 @@ static starspec_array_t make_operand(const struct kernel_case *test, const struc
 	return view;
 }
 
-static void measure(const struct kernel_case *test, struct copy *copy)
+/* Returns the bytes that the assignment must move. */
+static size_t bind_case(const struct kernel_case *test, struct assignment *assignment)
 {
 	static const char *const scalars[] = {"a",  "c0", "c1", "c2", "c3",  "c4",  "c5",
 					      "c6", "c7", "c8", "c9", "c10", "c11", "c12"};
-	struct assignment assignment = {.statements = test->statements};
-	struct starspec_arg *arg = assignment.args;
+	*assignment = (struct assignment){.statements = test->statements};
+	struct starspec_arg *arg = assignment->args;
 	size_t traffic = 0;
 	for (const struct operand *operand = test->operands; operand->name; operand++)
 		*arg++ = (struct starspec_arg){.name = operand->name, .array = make_operand(test, operand, &traffic)};
 	for (int i = 0; i <= DIAMOND_POINTS; i++)
 		*arg++ = (struct starspec_arg){.name = scalars[i], .value = 1.0 / (3 + i)};
+	return traffic;
+}
 
-	struct contender contenders[] = {{.run = run_assignment, .arg = &assignment}, {.run = run_copy, .arg = copy}};
-	bench_race(contenders, 2, ROUNDS);
-	bench_report(test->name, contenders[0].seconds / REPEATS, "device copy, equal bytes",
-		     contenders[1].seconds / REPEATS * (double)traffic / (2 * COPY_BYTES), test->target);
-	for (arg = assignment.args; arg->array; arg++)
-		MUST(starspec_array_destroy(arg->array));
+static void measure(const struct kernel_case *test, struct copy *copy)
+{
+	struct assignment sets[2];
+	size_t traffic = 0;
+	for (int i = 0; i < 2; i++)
+		traffic = bind_case(test, &sets[i]);
+	struct contender contenders[] = {{.run = run_dependent, .arg = sets},
+					 {.run = run_two_sets, .arg = sets},
+					 {.run = run_copy, .arg = copy}};
+	bench_race(contenders, 3, ROUNDS);
+	double baseline = contenders[2].seconds / REPEATS * (double)traffic / (2 * COPY_BYTES);
+	for (int i = 0; i < 2; i++) {
+		char name[64];
+		(void)snprintf(name, sizeof name, "%s%s", test->name, i ? ", 2 sets" : "");
+		bench_report(name, contenders[i].seconds / REPEATS, "device copy, equal bytes", baseline, test->target);
+		for (const struct starspec_arg *arg = sets[i].args; arg->array; arg++)
+			MUST(starspec_array_destroy(arg->array));
+	}
 }
 
 int main(int argc, char **argv)

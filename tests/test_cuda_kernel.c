@@ -244,6 +244,33 @@ static void test_a_process_compiles_once(void **state)
 	assert_int_equal(compile_count(), before + 1);
 }
 
+static unsigned long compilations_to_borrow(const char *name)
+{
+	struct kernel *kernel;
+	unsigned long before = compile_count();
+	assert_int_equal(kernel_acquire(SOURCE("*p = 4"), name, 0, &kernel), 0);
+	kernel_release(kernel);
+	return compile_count() - before;
+}
+
+static void test_only_old_idle_kernels_are_dropped(void **state)
+{
+	(void)state;
+	static const char *const names[] = {"first", "second", "third", "fourth"};
+	size_t usual = kernels_max_idle;
+	struct kernel *held;
+	settings.kernel_cache_dir[0] = '\0';
+	kernels_max_idle = 2;
+	assert_int_equal(kernel_acquire(SOURCE("*p = 4"), "held", 0, &held), 0);
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		assert_int_equal(compilations_to_borrow(names[i]), 1);
+	assert_int_equal(compilations_to_borrow("held"), 0);
+	assert_int_equal(compilations_to_borrow("fourth"), 0);
+	assert_int_equal(compilations_to_borrow("first"), 1);
+	kernel_release(held);
+	kernels_max_idle = usual;
+}
+
 static void test_names(void **state)
 {
 	(void)state;
@@ -293,11 +320,17 @@ int main(void)
 {
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
 	const struct CMUnitTest tests[] = {
-		IN_FOLDER(test_disk_cache_tells_kernels_apart), IN_FOLDER(test_any_damage_is_a_miss),
-		IN_FOLDER(test_a_damaged_kernel_is_replaced),	IN_FOLDER(test_an_unwritable_cache_is_harmless),
-		IN_FOLDER(test_disk_cache_is_bounded),		IN_FOLDER(test_writers_never_show_half_a_file),
-		IN_FOLDER(test_a_process_compiles_once),	IN_FOLDER(test_names),
-		IN_FOLDER(test_an_unknown_chip_gets_ptx),	IN_FOLDER(test_dump),
+		IN_FOLDER(test_disk_cache_tells_kernels_apart),
+		IN_FOLDER(test_any_damage_is_a_miss),
+		IN_FOLDER(test_a_damaged_kernel_is_replaced),
+		IN_FOLDER(test_an_unwritable_cache_is_harmless),
+		IN_FOLDER(test_disk_cache_is_bounded),
+		IN_FOLDER(test_writers_never_show_half_a_file),
+		IN_FOLDER(test_a_process_compiles_once),
+		IN_FOLDER(test_only_old_idle_kernels_are_dropped),
+		IN_FOLDER(test_names),
+		IN_FOLDER(test_an_unknown_chip_gets_ptx),
+		IN_FOLDER(test_dump),
 	};
 	(void)model_open_gpu();
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);

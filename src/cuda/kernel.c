@@ -9,9 +9,6 @@
 
 #include <pthread.h>
 
-/* Unloading waits for the whole device, so idle kernels go many at a time. */
-enum { MAX_IDLE_KERNELS = 512, IDLE_AFTER_EVICTION = 256 };
-
 struct kernel {
 	unsigned users;	     /* under the registry's lock */
 	struct kernel *next; /* in a list of evicted kernels */
@@ -29,6 +26,7 @@ static struct {
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool kernels_compile_only;
+size_t kernels_max_idle = 512;
 
 struct loading {
 	struct kernel *kernel;
@@ -156,8 +154,8 @@ int kernel_acquire(const char *source, const char *name, size_t shared_bytes, st
 		return fail(ENODEV, "there is no GPU to compile a kernel for");
 	struct kernel *found = NULL;
 	TRY(take_reference(source, name, &found));
-	/* Here and not on release, which may happen on a thread that drives a GPU. */
-	evict(MAX_IDLE_KERNELS, IDLE_AFTER_EVICTION);
+	/* Unloading waits for the whole device: so many at a time, and not on release, which a GPU's thread may do. */
+	evict(kernels_max_idle, kernels_max_idle / 2);
 	pthread_mutex_lock(&found->lock);
 	int status = make_ready(found, source, name, shared_bytes);
 	pthread_mutex_unlock(&found->lock);

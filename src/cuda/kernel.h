@@ -16,6 +16,8 @@ struct launch {
 
 /* For tests on a machine with no GPU: kernels are compiled for `devices`, but not loaded. */
 extern bool kernels_compile_only;
+/* How many released kernels stay loaded. Only tests change it. */
+extern size_t kernels_max_idle;
 
 /* Thread-safe and slow: call it from prepare. shared_bytes is the most dynamic shared memory of any launch. */
 int kernel_acquire(const char *source, const char *name, size_t shared_bytes, struct kernel **kernel);

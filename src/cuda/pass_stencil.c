@@ -7,7 +7,13 @@
 
 #include "base/memory.h"
 
-enum { ROW_LANES = 16, MOST_POINTS = 4, FEW_BRICKS = 64, SMALLEST_SPACE = 4096 };
+enum {
+	ROW_BYTES = 256, /* twice that where the ends of a row need their neighbours too */
+	MOST_POINTS = 4,
+	RESIDENT_BLOCKS = 4, /* or the compiler hoists every load, and the registers leave room for few threads */
+	FEW_BRICKS = 64,
+	SMALLEST_SPACE = 4096,
+};
 
 struct brick {
 	unsigned lanes[DIMS]; /* threads on each axis */
@@ -47,13 +53,14 @@ static struct brick choose_brick(struct writer *writer)
 		brick.lanes[d] = writer->run[d] = 1;
 	writer->run[0] = writer->width = space_width(&writer->space, element_budget(writer));
 
-	size_t most = min_size(MOST_POINTS, element_budget(writer) / writer->width);
+	size_t most = min_size(MOST_POINTS, element_budget(writer));
 	writer->point_count = 1;
 	while (2 * writer->point_count <= most && (axis = shortest_axis(writer, &brick, slow)) < DIMS) {
 		writer->run[axis] *= 2;
 		writer->point_count *= 2;
 	}
-	add_lanes_in_order(writer, &brick, ROW_LANES);
+	unsigned row_bytes = ROW_BYTES << has_axis(writer->space.shifted, 0);
+	add_lanes_in_order(writer, &brick, row_bytes / (writer->width * stream_size(writer->space.streams)));
 	while (brick.threads < BLOCK_THREADS && (axis = shortest_axis(writer, &brick, slow)) < DIMS) {
 		brick.lanes[axis] *= 2;
 		brick.threads *= 2;
@@ -105,6 +112,7 @@ bool schedule_stencil(struct writer *writer)
 		return false;
 	struct brick brick = choose_brick(writer);
 	writer->threads = brick.threads;
+	writer->min_blocks = writer->point_count == MOST_POINTS ? RESIDENT_BLOCKS : 0;
 	put_brick(writer, &brick);
 	put_runs(writer, &brick);
 	for (unsigned k = 0; k < writer->point_count; k++) {

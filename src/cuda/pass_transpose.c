@@ -58,13 +58,16 @@ static size_t choose_staged(struct writer *writer, struct tile *tile)
 	return bytes;
 }
 
-/* Doubles the tile where that lengthens the shortest run of neighbours in any of the orders. */
+/*
+ * Doubles the tile where that lengthens the shortest run of neighbours in any of the orders. A load's run counts
+ * twice, since a write that ends within a sector costs more than such a read.
+ */
 static void double_tile(const struct space *space, struct tile *tile)
 {
 	size_t shortest = SIZE_MAX;
 	unsigned chosen = 0;
 	for (const struct order *order = tile->orders; order < tile->orders + tile->order_count; order++) {
-		size_t run = 1;
+		size_t run = order->stream ? 2 : 1;
 		for (unsigned k = 0; k < space->rank; k++) {
 			unsigned d = order->axis[k];
 			size_t length = (size_t)1 << tile->bits[d];
@@ -138,6 +141,19 @@ static void put_staging(struct writer *writer, const struct tile *tile, unsigned
 	put(writer, "}\n");
 }
 
+/* Tiles that share a cache line must run close in time: first those along the stores, then those along a load. */
+static void put_tile(struct writer *writer, const struct tile *tile)
+{
+	size_t lengths[DIMS];
+	unsigned order[DIMS] = {0};
+	for (unsigned k = 0, placed = 1; k < writer->space.rank; k++) {
+		lengths[k] = (size_t)1 << tile->bits[k];
+		if (tile->orders[1].axis[k])
+			order[placed++] = tile->orders[1].axis[k];
+	}
+	put_tiles(writer, lengths, order);
+}
+
 bool schedule_transpose(struct writer *writer)
 {
 	const struct space *space = &writer->space;
@@ -153,10 +169,7 @@ bool schedule_transpose(struct writer *writer)
 	for (unsigned k = 0; k < writer->point_count; k++)
 		writer->points[k].group = k;
 
-	size_t lengths[DIMS];
-	for (unsigned d = 0; d < DIMS; d++)
-		lengths[d] = (size_t)1 << tile.bits[d];
-	put_tiles(writer, lengths, tile.orders->axis);
+	put_tile(writer, &tile);
 	for (unsigned staged = 1; staged < tile.order_count; staged++)
 		put_staging(writer, &tile, staged);
 	put(writer, "__syncthreads();\n");

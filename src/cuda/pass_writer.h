@@ -28,9 +28,9 @@ struct writer {
 	/* The schedule's choices. */
 	size_t blocks;
 	unsigned threads;
-	unsigned min_blocks;
-	unsigned width;	    /* each point is this many neighbours on axis 0 */
-	unsigned run[DIMS]; /* a group's index on an axis is at least this far from the end; 0 means 1 */
+	unsigned min_blocks; /* that must fit on a multiprocessor, or 0 */
+	unsigned width;	     /* each point is this many neighbours on axis 0 */
+	unsigned run[DIMS];  /* a group's index on an axis is at least this far from the end; 0 means 1 */
 	unsigned point_count;
 	struct point points[MAX_POINTS];
 	bool *preloaded; /* by stream: the schedule declares the load's values, not the body */

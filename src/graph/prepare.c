@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "graph/fuse.h"
 #include "graph/legalize.h"
 
@@ -19,6 +20,17 @@ static int rewrite(const struct program *program, struct schedule *schedule)
 	return text_status(&schedule->notes);
 }
 
+static int prepare_step(void *context, unsigned index)
+{
+	struct schedule *schedule = context;
+	const struct sequence *sequence = &schedule->sequence;
+	const struct step_runner *runner = schedule->backend->runner[sequence->steps[index].kind];
+	if (!runner->prepare)
+		return 0;
+	return runner->prepare(&sequence->steps[index], sequence->slots, &schedule->prepared[index],
+			       &schedule->regions[sequence->slot_count + index].bytes);
+}
+
 static int build(const struct program *program, struct schedule *schedule)
 {
 	const struct sequence *sequence = &schedule->sequence;
@@ -27,12 +39,8 @@ static int build(const struct program *program, struct schedule *schedule)
 	schedule->regions = allocate((size_t)sequence->slot_count + sequence->step_count, sizeof(struct region));
 	if (!schedule->prepared || !schedule->regions)
 		return -ENOMEM;
-	for (unsigned i = 0; i < sequence->step_count; i++) {
-		const struct step_runner *runner = schedule->backend->runner[sequence->steps[i].kind];
-		if (runner->prepare)
-			TRY(runner->prepare(&sequence->steps[i], sequence->slots, &schedule->prepared[i],
-					    &schedule->regions[sequence->slot_count + i].bytes));
-	}
+	/* Compiling a kernel can take seconds, and a chain has many. */
+	TRY(parallel_for(sequence->step_count, schedule->backend->id != BACKEND_CPU, prepare_step, schedule));
 	return arena_lay_out(sequence, schedule->regions, &schedule->arena_bytes);
 }
 

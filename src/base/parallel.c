@@ -1,0 +1,56 @@
+#include "base/parallel.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+enum { MAX_THREADS = 12 };
+
+struct jobs {
+	int (*run)(void *context, unsigned index);
+	void *context;
+	unsigned count;
+	atomic_uint next;
+	atomic_int status;
+	char message[ERROR_MESSAGE_SIZE];
+};
+
+static void *work(void *arg)
+{
+	struct jobs *jobs = arg;
+	for (unsigned index; !jobs->status && (index = jobs->next++) < jobs->count;) {
+		int status = jobs->run(jobs->context, index);
+		int none = 0;
+		if (status && atomic_compare_exchange_strong(&jobs->status, &none, status))
+			(void)snprintf(jobs->message, sizeof jobs->message, "%s", error_message());
+	}
+	return NULL;
+}
+
+/* New threads inherit the caller's binding, so the machine's other cores do not count. */
+static size_t usable_cores(void)
+{
+	cpu_set_t cores;
+	return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (size_t)CPU_COUNT(&cores);
+}
+
+int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned index), void *context)
+{
+	struct jobs jobs = {.run = job, .context = context, .count = count};
+	pthread_t others[MAX_THREADS - 1];
+	size_t threads = spread && count > 1 ? min_size(min_size(count, MAX_THREADS), usable_cores()) : 1;
+	size_t started = 0;
+	/* Where a thread cannot start, the rest do its share. */
+	while (started + 1 < threads && !pthread_create(&others[started], NULL, work, &jobs))
+		started++;
+	work(&jobs);
+	while (started)
+		(void)pthread_join(others[--started], NULL);
+	if (jobs.status)
+		error_set("%s", jobs.message);
+	return jobs.status;
+}

@@ -183,7 +183,7 @@ static void the_description_says_why_something_is_not_fused(void **state)
 	struct amplifier amplifier = record_amplifier(2);
 	const struct starspec_arg args[] = {
 		{.name = "x", .array = amplifier.x}, {.name = "y", .array = amplifier.y}, {0}};
-	assert_ok(starspec_assign("x = y[1]", args,
+	assert_ok(starspec_assign("x = y[1] - y", args,
 				  &(struct starspec_options){.chain = amplifier.chain, .name = "roll"}));
 	assert_described(amplifier.chain, options, "passes: 2 ");
 	assert_described(amplifier.chain, options,

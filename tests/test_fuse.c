@@ -171,6 +171,16 @@ CASE(a_kernels_transform_moves_out_of_the_way)
 	assert_non_null(strstr(sketch.notes.data, "the shapes differ"));
 }
 
+CASE(shifts_join_a_transform_on_both_sides)
+{
+	complexes("abTU", EXTENTS(15, 16));
+	assign("T = a[7,8]");
+	forward("U", "T", XY);
+	assign("b = U[-7,-8]");
+	assert_string_equal(sketch_fuse(&sketch, ANY), "1x 1y");
+	assert_int_equal(sketch_uses(&sketch, 'T', ACCESS_READ_WRITE), 0);
+}
+
 static void bracket(void)
 {
 	complexes("abcdr", EXTENTS(33, 100));
@@ -314,6 +324,7 @@ int main(void)
 		ENTRY(indices_keep_their_origins),
 		ENTRY(a_convolution_is_one_step),
 		ENTRY(a_kernels_transform_moves_out_of_the_way),
+		ENTRY(shifts_join_a_transform_on_both_sides),
 		ENTRY(a_bracket_is_one_step),
 		ENTRY(groups_stop_where_the_back_end_refuses),
 		ENTRY(fields_stacked_in_one_array_fuse_too),

@@ -5,6 +5,7 @@
 #include "graph/fuse/inline.h"
 #include "graph/fuse/passes.h"
 #include "graph/fuse/scale.h"
+#include "graph/fuse/shift.h"
 #include "graph/fuse/split.h"
 #include "graph/fuse/uses.h"
 
@@ -25,6 +26,7 @@ int fuse(struct sequence *sequence, const struct backend *backend, struct text *
 {
 	TRY(simplify(sequence));
 	TRY(release_dead_inputs(sequence));
+	move_shifts_to_stores(sequence);
 	TRY(form_groups(sequence, backend, notes));
 	TRY(fold_scales(sequence));
 	return merge_passes(sequence);

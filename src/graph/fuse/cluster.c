@@ -7,6 +7,22 @@
 
 enum { MAX_SWEEPS = 3, MAX_REFUSALS = 8 };
 
+static void widen(struct outline *outline, const struct outline *more)
+{
+	if (!more->slots)
+		return;
+	if (!outline->slots || more->first < outline->first)
+		outline->first = more->first;
+	if (!outline->slots || more->end > outline->end)
+		outline->end = more->end;
+	outline->slots |= more->slots;
+}
+
+static bool may_meet(const struct outline *a, const struct outline *b)
+{
+	return (a->slots & b->slots) && a->first < b->end && b->first < a->end;
+}
+
 static void start_cluster(struct clustering *clustering, unsigned index)
 {
 	const struct step *step = &clustering->sequence->steps[index];
@@ -14,9 +30,12 @@ static void start_cluster(struct clustering *clustering, unsigned index)
 	*cluster = (struct cluster){.count = 1, .members = {index}, .transform = step->kind == STEP_FFT ? step : NULL};
 	const struct access *access;
 	for (unsigned i = 0; (access = step_access(step, i)); i++) {
-		uint64_t bit = UINT64_C(1) << access->slot % 64;
-		cluster->reads |= access->mode & ACCESS_READ ? bit : 0;
-		cluster->writes |= access->mode & ACCESS_WRITE ? bit : 0;
+		struct outline outline = {.slots = UINT64_C(1) << access->slot % 64};
+		layout_span(&access->layout, type_size(access->type), &outline.first, &outline.end);
+		if (access->mode & ACCESS_READ)
+			widen(&cluster->reads, &outline);
+		if (access->mode & ACCESS_WRITE)
+			widen(&cluster->writes, &outline);
 		if (access->mode == ACCESS_WRITE)
 			clustering->fates[clustering->uses.first[index] + i] =
 				uses_fate(&clustering->uses, index, i, NULL);
@@ -76,17 +95,18 @@ static bool steps_share_input(const struct step *a, const struct step *b)
 
 bool cluster_feeds(const struct clustering *clustering, const struct cluster *earlier, const struct cluster *later)
 {
-	return (earlier->writes & later->reads) && any_pair(clustering, earlier, later, step_feeds);
+	return may_meet(&earlier->writes, &later->reads) && any_pair(clustering, earlier, later, step_feeds);
 }
 
 bool clusters_share_input(const struct clustering *clustering, const struct cluster *a, const struct cluster *b)
 {
-	return (a->reads & b->reads) && any_pair(clustering, a, b, steps_share_input);
+	return may_meet(&a->reads, &b->reads) && any_pair(clustering, a, b, steps_share_input);
 }
 
 static bool clusters_conflict(const struct clustering *clustering, const struct cluster *a, const struct cluster *b)
 {
-	return ((a->writes & (b->reads | b->writes)) || (a->reads & b->writes)) &&
+	return (may_meet(&a->writes, &b->reads) || may_meet(&a->writes, &b->writes) ||
+		may_meet(&a->reads, &b->writes)) &&
 	       any_pair(clustering, a, b, steps_conflict);
 }
 
@@ -109,8 +129,8 @@ static struct cluster concatenate(const struct cluster *earlier, const struct cl
 	struct cluster joined = *earlier;
 	memcpy(joined.members + joined.count, later->members, later->count * sizeof *later->members);
 	joined.count += later->count;
-	joined.reads |= later->reads;
-	joined.writes |= later->writes;
+	widen(&joined.reads, &later->reads);
+	widen(&joined.writes, &later->writes);
 	if (!joined.transform)
 		joined.transform = later->transform;
 	return joined;

@@ -6,12 +6,18 @@
 
 enum { MAX_MEMBERS = 64 };
 
+/* A rough outline of some views, which rules most overlaps out at once. All zero is empty. */
+struct outline {
+	uint64_t slots;	      /* bit slot % 64 */
+	ptrdiff_t first, end; /* in bytes, over all of the slots */
+};
+
 struct cluster {
 	unsigned count;
 	unsigned members[MAX_MEMBERS]; /* step numbers, in the order they run */
-	uint64_t reads, writes;	       /* bit slot % 64, to rule most conflicts out at once */
-	const struct step *transform;  /* the first among the members, or NULL */
-	const char *refusal;	       /* why the last sweep left it apart from an earlier cluster, or NULL */
+	struct outline reads, writes;
+	const struct step *transform; /* the first among the members, or NULL */
+	const char *refusal;	      /* why the last sweep left it apart from an earlier cluster, or NULL */
 };
 
 /* The sequence's steps stay as they are until clustering_finish(). */

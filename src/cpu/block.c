@@ -1,10 +1,17 @@
 #include "cpu/block.h"
 
 #include "base/memory.h"
+#include "cpu/prefetch.h"
 
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
+
+/* A transpose takes tiles of RUNS runs of the source, RUN_BYTES long, and asks for memory AHEAD runs or rows early. */
+enum { RUNS = 32, RUN_BYTES = 512, AHEAD = 4 };
+
+/* Runs that are a multiple of this apart evict each other from the first cache and from the TLB. */
+enum { CONFLICTING_STRIDE = 2048 };
 
 /* A block's first two axes, with the strides of the two sides of a copy. */
 struct plane {
@@ -72,6 +79,65 @@ INLINE void copy_elements(struct plane plane, size_t size, char *to, const char 
 	}
 }
 
+static void copy_by_size(struct plane plane, size_t size, char *to, const char *from)
+{
+	if (size == 4)
+		copy_elements(plane, 4, to, from);
+	else if (size == 8)
+		copy_elements(plane, 8, to, from);
+	else
+		copy_elements(plane, 16, to, from);
+}
+
+INLINE void transpose_rows(struct plane plane, size_t size, char *to, const char *from)
+{
+	for (ptrdiff_t row = 0; row < (ptrdiff_t)plane.rows; row++) {
+		char *to_row = to + row * plane.to_row;
+		const char *from_row = from + row * (ptrdiff_t)size;
+		prefetch_run(to_row, AHEAD * plane.to_row, plane.width * size);
+#pragma GCC unroll 8
+		for (size_t i = 0; i < plane.width; i++, from_row += plane.from_step)
+			memcpy(to_row + i * size, from_row, size);
+	}
+}
+
+/* Conflicting runs are each read in one go, into a buffer. Others stay in the cache, and the next tile's are fetched.
+ */
+static void transpose_tile(struct plane tile, size_t size, char *to, const char *from)
+{
+	enum { PITCH = RUN_BYTES + CACHE_LINE };
+	_Alignas(CACHE_LINE) char buffer[RUNS * PITCH];
+	const bool staged = tile.from_step % CONFLICTING_STRIDE == 0;
+	for (ptrdiff_t i = 0; i < (ptrdiff_t)tile.width; i++) {
+		prefetch_run(from, (i + (staged ? AHEAD : RUNS)) * tile.from_step, tile.rows * size);
+		if (staged)
+			memcpy(buffer + i * PITCH, from + i * tile.from_step, tile.rows * size);
+	}
+	if (staged) {
+		from = buffer;
+		tile.from_step = PITCH;
+	}
+	if (size == 4)
+		transpose_rows(tile, 4, to, from);
+	else if (size == 8)
+		transpose_rows(tile, 8, to, from);
+	else
+		transpose_rows(tile, 16, to, from);
+}
+
+static void transpose(struct plane plane, size_t size, char *to, const char *from)
+{
+	struct plane tile = plane;
+	for (size_t top = 0; top < plane.rows; top += tile.rows) {
+		tile.rows = min_size(RUN_BYTES / size, plane.rows - top);
+		for (size_t left = 0; left < plane.width; left += tile.width) {
+			tile.width = min_size(RUNS, plane.width - left);
+			transpose_tile(tile, size, to + (ptrdiff_t)top * plane.to_row + left * size,
+				       from + (ptrdiff_t)left * plane.from_step + top * size);
+		}
+	}
+}
+
 static void copy_plane(struct plane plane, size_t size, char *to, const char *from)
 {
 	bool contiguous = plane.to_step == (ptrdiff_t)size && plane.from_step == (ptrdiff_t)size;
@@ -83,12 +149,10 @@ static void copy_plane(struct plane plane, size_t size, char *to, const char *fr
 	if (plane.width < 8 && plane.rows > plane.width)
 		plane = (struct plane){plane.rows,    plane.width,    plane.to_row,
 				       plane.to_step, plane.from_row, plane.from_step};
-	if (size == 4)
-		copy_elements(plane, 4, to, from);
-	else if (size == 8)
-		copy_elements(plane, 8, to, from);
+	if (plane.to_step == (ptrdiff_t)size && plane.from_row == (ptrdiff_t)size && plane.rows >= 4 && plane.from_step)
+		transpose(plane, size, to, from);
 	else
-		copy_elements(plane, 16, to, from);
+		copy_by_size(plane, size, to, from);
 }
 
 void block_copy(const struct block *block, size_t element_size, char *to, const ptrdiff_t to_stride[DIMS],

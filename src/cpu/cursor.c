@@ -91,12 +91,15 @@ static const void *operate(const struct cursor *cursor, const struct instruction
 
 static const void *combine(const struct cursor *cursor, const struct instruction *instruction)
 {
-	const struct combination combination = {.terms = &cursor->routine->terms[instruction->first_term],
-						.term_count = instruction->term_count,
-						.parts = type_is_complex(instruction->type) ? 2 : 1,
-						.values = cursor->values,
-						.count = count_of(cursor, instruction),
-						.out = destination(cursor, instruction)};
+	const struct combination combination = {
+		.terms = &cursor->routine->terms[instruction->first_term],
+		.term_count = instruction->term_count,
+		.parts = type_is_complex(instruction->type) ? 2 : 1,
+		.scale = instruction->operand[0] == NO_ITEM ? NULL : cursor->values[instruction->operand[0]],
+		.lookahead = cursor->lookahead,
+		.values = cursor->values,
+		.count = count_of(cursor, instruction),
+		.out = destination(cursor, instruction)};
 	cursor->routine->kernels->of[instruction->type].combine(&combination);
 	return combination.out;
 }

@@ -12,8 +12,9 @@ struct cursor {
 	struct nest nest;
 	struct stream *streams; /* position[0] is that of the block's first element */
 	const void **values;	/* by instruction */
-	unsigned changes;	/* since the last block */
-	size_t start[DIMS];	/* by loop */
+	ptrdiff_t lookahead;
+	unsigned changes;   /* since the last block */
+	size_t start[DIMS]; /* by loop */
 	struct block block;
 	size_t count;		/* of the block's elements */
 	struct folding folding; /* the block's shape, as reductions see it */

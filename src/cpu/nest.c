@@ -8,8 +8,8 @@
 enum {
 	LONG_ROW_BYTES = 512, /* from here on, a row by itself repays the work of starting a block */
 	BLOCK_MULTIPLE = 64,  /* elements: whole vectors, and whole cache lines */
-	TILE_SIDE = 32,
-	TILE_ELEMENTS = 1024,
+	TILE_SIDE = 128,
+	TILE_ELEMENTS = TILE_SIDE * TILE_SIDE,
 	STAGED_ELEMENTS = 4096,
 };
 

@@ -13,6 +13,7 @@ enum {
 
 struct lifetime {
 	uint32_t last_use;
+	bool shared;  /* by several instructions */
 	bool lasting; /* a user may run in a block where the value is not worked out again */
 	uint32_t next_free;
 };
@@ -21,7 +22,8 @@ struct placer {
 	struct routine *routine;
 	struct lifetime *lifetimes;
 	uint32_t first_free[WIDEST_ELEMENT + 1]; /* by element size: dead values whose buffers can be taken */
-	size_t width;				 /* of all the buffers, in bytes for each element of a block */
+	size_t unused_width; /* the part of width that loads have taken and are not expected to touch */
+	size_t width;	     /* of all the buffers, in bytes for each element of a block */
 };
 
 /* Visits what an instruction reads: `for (k = 0; (value = operand_of(..., k)) != NO_ITEM; k++)`. */
@@ -31,6 +33,7 @@ static uint32_t operand_of(const struct routine *routine, const struct instructi
 		const struct term *term = &routine->terms[instruction->first_term + k / 2];
 		return k % 2 ? term->y : term->x;
 	}
+	k -= 2 * instruction->term_count;
 	return k < COUNT_OF(instruction->operand) ? instruction->operand[k] : NO_ITEM;
 }
 
@@ -40,6 +43,8 @@ static void find_lifetimes(const struct placer *placer)
 	for (uint32_t i = 0; i < routine->instruction_count; i++) {
 		const struct instruction *user = &routine->instructions[i];
 		for (uint32_t k = 0, value; (value = operand_of(routine, user, k)) != NO_ITEM; k++) {
+			uint32_t earlier = placer->lifetimes[value].last_use;
+			placer->lifetimes[value].shared |= earlier && earlier != i;
 			placer->lifetimes[value].last_use = i;
 			placer->lifetimes[value].lasting |= routine->instructions[value].triggers != user->triggers;
 		}
@@ -78,6 +83,8 @@ static void take_buffer(struct placer *placer, uint32_t index)
 	uint32_t donor = placer->first_free[size];
 	if (instruction->action == DO_REDUCE || placer->lifetimes[index].lasting || donor == NO_ITEM) {
 		instruction->buffer = placer->width;
+		if (instruction->action == DO_LOAD && instruction->unbuffered && !placer->lifetimes[index].shared)
+			placer->unused_width += size;
 		placer->width += instruction->action == DO_REDUCE ? 2 * total_size(instruction->type) : size;
 		return;
 	}
@@ -100,11 +107,13 @@ static void release_operands(struct placer *placer, uint32_t index)
 }
 
 /* Blocks are as large as lets the buffers fit the first cache. A routine that only copies has no limit. */
-static size_t choose_capacity(size_t width, const struct step *pass)
+static size_t choose_capacity(const struct placer *placer, const struct step *pass)
 {
 	size_t capacity = round_up(shape_count(pass->shape), MIN_CAPACITY);
-	if (!width)
+	if (!placer->width)
 		return capacity;
+	/* Operands read in place pass through the cache too, but need not stay. */
+	size_t width = placer->width - placer->unused_width * 7 / 8;
 	size_t fitting = machine.l1_bytes / width / MIN_CAPACITY * MIN_CAPACITY;
 	return min_size(capacity, min_size(max_size(fitting, MIN_CAPACITY), ROUTINE_MAX_CAPACITY));
 }
@@ -124,7 +133,7 @@ static void lay_out_work(struct routine *routine, size_t width)
 
 int routine_place_values(struct routine *routine, const struct step *pass, const uint32_t *overwriter)
 {
-	struct placer placer = {routine, allocate(routine->instruction_count, sizeof *placer.lifetimes), {0}, 0};
+	struct placer placer = {routine, allocate(routine->instruction_count, sizeof *placer.lifetimes), {0}, 0, 0};
 	if (!placer.lifetimes)
 		return -ENOMEM;
 	for (size_t size = 0; size < COUNT_OF(placer.first_free); size++)
@@ -139,7 +148,7 @@ int routine_place_values(struct routine *routine, const struct step *pass, const
 		release_operands(&placer, i);
 	}
 	free(placer.lifetimes);
-	routine->limits.capacity = choose_capacity(placer.width, pass);
+	routine->limits.capacity = choose_capacity(&placer, pass);
 	lay_out_work(routine, placer.width);
 	return 0;
 }

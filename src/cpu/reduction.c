@@ -30,7 +30,7 @@ static struct totals totals_of(const struct cursor *cursor, const struct instruc
 
 static void fold_totals(const struct totals *totals, void *into, const void *from)
 {
-	totals->kernels->fold(&(struct folding){totals->op, totals->count, 1, 1, into, from});
+	totals->kernels->fold(&(struct folding){totals->op, totals->count, 1, 1, into, from, 0});
 }
 
 static void start_recent_totals(const struct cursor *cursor, const struct totals *totals)
@@ -50,6 +50,7 @@ void cursor_reduce(const struct cursor *cursor, const struct instruction *instru
 	struct folding folding = cursor->folding;
 	folding.op = instruction->op;
 	folding.inner *= parts_of(instruction);
+	folding.lookahead = cursor->lookahead;
 	folding.totals = totals.recent;
 	folding.in = cursor->values[instruction->operand[0]];
 	cursor->routine->kernels->of[type_real(instruction->type)].fold(&folding);

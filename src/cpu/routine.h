@@ -38,11 +38,12 @@ struct instruction {
 	unsigned triggers;		 /* the changes after which it must run again */
 	bool uniform;			 /* its value is one element, which holds for the whole block */
 	bool real_second;
+	bool unbuffered; /* a packed run finds its stream contiguous, and leaves its buffer alone */
 	bool snapshot;	 /* a load whose memory is overwritten while the value is still needed */
 	uint32_t stream; /* its own; for arithmetic, the one that its value may go straight to */
 	uint32_t source;
-	uint32_t item; /* the node's */
-	uint32_t operand[3];
+	uint32_t item;	     /* the node's */
+	uint32_t operand[3]; /* of a combination: only its scale, if it has one */
 	uint32_t first_term, term_count;
 	size_t buffer; /* where its value goes in the work area, unless it can stay in the arrays */
 	union {
@@ -65,7 +66,7 @@ struct routine {
 	size_t buffer_bytes, work_bytes;
 };
 
-enum { ROUTINE_MAX_CAPACITY = 1024 };
+enum { ROUTINE_MAX_CAPACITY = 2048 };
 
 /* On failure, there is nothing to free. */
 int routine_translate(struct routine *routine, const struct step *pass, const struct kernels *kernels);

@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/memory.h"
+#include "cpu/prefetch.h"
 #include "program/build.h"
 
 #include <string.h>
 
 enum {
-	CACHE_LINE = 64,
 	BLOCK_BYTES = 32 << 10, /* in one buffer: enough to hide the cost of starting each stage */
 	ROW_BYTES = 512,	/* read at a time across strided lines, where the cache has room */
 };
@@ -83,6 +83,42 @@ static int add_copy_stage(struct planner *planner, unsigned part, uint32_t side,
 	return 0;
 }
 
+static bool is_read_elsewhere(const struct step *group, const struct access *line)
+{
+	const struct access *other;
+	for (unsigned i = 0; (other = step_access(group, i)); i++)
+		if (other != line && other->slot == line->slot && (other->mode & ACCESS_READ))
+			return true;
+	return false;
+}
+
+/* Nodes must follow their operands, so the store moves to the end and the scale takes its place. */
+static int scale_store(struct step *pass, uint32_t index, double scale)
+{
+	struct node store = pass->nodes[index];
+	struct node product = {.op = NODE_MULTIPLY, .type = store.type, .operand = {store.operand[0], index}};
+	pass->nodes[index] = (struct node){.op = NODE_CONSTANT, .type = type_real(store.type), .value = {scale}};
+	TRY(step_add_node(pass, &product, &store.operand[0]));
+	return step_add_node(pass, &store, NULL);
+}
+
+/* A pass that writes a transform's input for it alone can take over the scale at no cost, leaving 1. */
+static int hand_over_scale(const struct planner *planner, const struct access *in, double *scale)
+{
+	if (*scale == 1 || !is_line(planner, in) || is_read_elsewhere(planner->group, in))
+		return 0;
+	for (unsigned s = 0; s < planner->stages->count; s++) {
+		struct step *pass = &planner->stages->list[s].step;
+		for (uint32_t i = 0; planner->stages->list[s].is_part && i < pass->node_count; i++)
+			if (pass->nodes[i].op == NODE_STORE && pass->accesses[pass->nodes[i].item].slot == in->slot) {
+				TRY(scale_store(pass, i, *scale));
+				*scale = 1;
+				return 0;
+			}
+	}
+	return 0;
+}
+
 static int add_transform_stages(struct planner *planner, unsigned part)
 {
 	const struct step *transform = &planner->group->parts[part];
@@ -90,6 +126,8 @@ static int add_transform_stages(struct planner *planner, unsigned part)
 	bool gathers = needs_staging(planner, in), scatters = needs_staging(planner, out);
 	struct access source = gathers ? staging_for(planner, in) : *in;
 	struct access target = scatters ? staging_for(planner, out) : *out;
+	double scale = transform->transform.scale;
+	TRY(hand_over_scale(planner, in, &scale));
 	if (gathers)
 		TRY(add_copy_stage(planner, part, FFT_IN, &source, in, 1));
 	TRY(add_part_stage(planner, part));
@@ -97,8 +135,8 @@ static int add_transform_stages(struct planner *planner, unsigned part)
 	staged->accesses[FFT_IN].slot = source.slot;
 	staged->accesses[FFT_OUT].slot = target.slot;
 	staged->transform.scale = 1;
-	if (transform->transform.scale != 1)
-		TRY(add_copy_stage(planner, part, FFT_OUT, &target, &target, transform->transform.scale));
+	if (scale != 1)
+		TRY(add_copy_stage(planner, part, FFT_OUT, &target, &target, scale));
 	return scatters ? add_copy_stage(planner, part, FFT_OUT, out, &target, 1) : 0;
 }
 

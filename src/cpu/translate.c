@@ -7,14 +7,12 @@
 
 #include <string.h>
 
-/* More would keep too many operands waiting in the cache. */
-enum { MAX_TERMS = 16 };
-
 struct node_facts {
 	unsigned axes; /* those that its value depends on */
 	unsigned triggers, uses, terms;
-	bool uniform;
+	bool uniform, contiguous;
 	bool absorbed;	/* its one user does its work */
+	bool rescales;	/* a product of an absorbed sum or product, and a real scalar */
 	unsigned spine; /* of a sum: the operand that comes first, and may be a sum itself */
 	uint32_t stream, value, spread;
 };
@@ -86,6 +84,9 @@ static int foresee_loops(const struct translator *translator, unsigned *spanned,
 	struct nest nest;
 	nest_plan(&nest, translator->pass, (struct nest_limits){.capacity = ROUTINE_MAX_CAPACITY}, streams,
 		  routine->stream_count);
+	for (unsigned s = 0; s < routine->stream_count; s++)
+		translator->facts[routine->stream_nodes[s]].contiguous =
+			nest.block_rank == 1 && streams[s].stride[0] == (ptrdiff_t)streams[s].element_size;
 	free(streams);
 	*spanned = 0;
 	for (unsigned i = 0; i < nest.block_rank; i++)
@@ -151,8 +152,24 @@ static void absorb_terms(const struct translator *translator, uint32_t index)
 		if (k == facts->spine && may_extend(translator, index, operand)) {
 			translator->facts[operand].absorbed = true;
 			facts->terms = translator->facts[operand].terms + 1;
-		} else if (op == NODE_MULTIPLY || op == NODE_NEGATE) {
+		} else if ((op == NODE_MULTIPLY && !translator->facts[operand].rescales) || op == NODE_NEGATE) {
 			translator->facts[operand].absorbed = may_absorb(translator, index, operand);
+		}
+	}
+}
+
+/* A sum or product that is then multiplied by a real scalar is scaled on its way out of the registers. */
+static void absorb_scaled(const struct translator *translator, uint32_t index)
+{
+	const struct node *nodes = translator->pass->nodes;
+	struct node_facts *facts = translator->facts;
+	for (unsigned k = 0; k < 2 && !facts[index].rescales; k++) {
+		uint32_t scaled = nodes[index].operand[k], scale = nodes[index].operand[!k];
+		if (is_combination(&nodes[scaled]) && nodes[scaled].type == nodes[index].type &&
+		    !facts[scaled].rescales && may_absorb(translator, index, scaled) && facts[scale].uniform &&
+		    !type_is_complex(nodes[scale].type)) {
+			facts[index].rescales = facts[scaled].absorbed = true;
+			facts[index].spine = k;
 		}
 	}
 }
@@ -169,6 +186,8 @@ static void absorb_operands(const struct translator *translator, uint32_t index)
 	uint32_t first = node->operand[0];
 	if (is_combination(node) && is_sum(node))
 		absorb_terms(translator, index);
+	else if (is_combination(node) && node->op == NODE_MULTIPLY)
+		absorb_scaled(translator, index);
 	else if (node->op == NODE_STORE && translator->pass->nodes[first].op == NODE_LOAD)
 		translator->facts[first].absorbed =
 			translator->facts[first].uses == 1 && !is_overwritten(translator, first);
@@ -247,6 +266,15 @@ static void add_terms(const struct translator *translator, uint32_t index, float
 	translator->routine->terms[translator->routine->term_count++] = term;
 }
 
+static void set_terms(const struct translator *translator, uint32_t index, struct instruction *instruction)
+{
+	const struct node_facts *facts = &translator->facts[index];
+	const uint32_t *operand = translator->pass->nodes[index].operand;
+	add_terms(translator, facts->rescales ? operand[facts->spine] : index, 1, true);
+	if (facts->rescales)
+		instruction->operand[0] = emit(translator, operand[!facts->spine]);
+}
+
 static void set_constant(struct instruction *instruction, const struct node *node)
 {
 	if (node->type == STARSPEC_I32)
@@ -299,13 +327,14 @@ static uint32_t emit(const struct translator *translator, uint32_t index)
 	instruction.item = node->item;
 	instruction.uniform = facts->uniform;
 	instruction.stream = facts->stream;
+	instruction.unbuffered = facts->contiguous;
 	instruction.first_term = routine->term_count;
 	if (instruction.action == DO_CONSTANT)
 		set_constant(&instruction, node);
 	else if (instruction.action == DO_COPY)
 		instruction.source = translator->facts[node->operand[0]].stream;
 	else if (instruction.action == DO_COMBINE)
-		add_terms(translator, index, 1, true);
+		set_terms(translator, index, &instruction);
 	else
 		set_operands(translator, index, &instruction);
 	instruction.term_count = routine->term_count - instruction.first_term;

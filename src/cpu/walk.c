@@ -1,8 +1,12 @@
 /* Takes a routine through the blocks of a pass. No block crosses the edge of a map's segment. */
 #include "cpu/cursor.h"
 
+#include "base/machine.h"
 #include "base/memory.h"
+#include "cpu/prefetch.h"
 #include "program/build.h"
+
+enum { MAX_LOOKAHEAD = 4096 };
 
 /* Places the streams at an index of a loop with no map. */
 static void move_streams(const struct cursor *cursor, unsigned level, size_t start)
@@ -83,6 +87,18 @@ static void open_streams(struct cursor *cursor)
 		cursor->streams[s].position[cursor->nest.walk_count] = cursor->streams[s].position[DIMS];
 }
 
+/* Prefetching what is in the cache already only takes time. Otherwise the streams share a part of the first cache. */
+static ptrdiff_t choose_lookahead(const struct step *pass)
+{
+	size_t largest = 0;
+	for (unsigned i = 0; i < pass->access_count; i++)
+		largest = max_size(largest, access_bytes(&pass->accesses[i]));
+	if (largest <= machine.l2_bytes)
+		return 0;
+	size_t share = machine.l1_bytes / 4 / pass->access_count;
+	return (ptrdiff_t)min_size(round_up(share, CACHE_LINE), MAX_LOOKAHEAD);
+}
+
 void routine_run(const struct routine *routine, const struct step *pass, const struct frame *frame)
 {
 	if (!routine->stream_count || frame->plan_only)
@@ -95,6 +111,7 @@ void routine_run(const struct routine *routine, const struct step *pass, const s
 				.values = (void *)(streams + routine->stream_count),
 				.changes = CHANGE_ANY};
 	open_streams(&cursor);
+	cursor.lookahead = choose_lookahead(pass);
 	cursor.block.rank = (unsigned)max_size(cursor.nest.block_rank, 2);
 	for (unsigned d = 0; d < DIMS; d++)
 		cursor.block.shape[d] = d < cursor.nest.block_rank ? cursor.nest.loops[d].block : 1;

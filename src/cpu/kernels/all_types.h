@@ -6,6 +6,7 @@
  * type that it is summed in.
  */
 #include "base/memory.h"
+#include "cpu/prefetch.h"
 
 #include <complex.h>
 #include <math.h>
@@ -15,6 +16,8 @@
 #define INLINE_KERNEL TARGET static inline __attribute__((always_inline))
 /* The directive has the loop vectorised at -O2, although its output may be one of its inputs. */
 #define EACH(i, count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
+
+enum { FOLD_ABREAST = 16 };
 
 #define TOTAL double
 #define TOTAL_NAME(name) name##_f64

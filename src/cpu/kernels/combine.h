@@ -11,10 +11,18 @@
 typedef ELEMENT VECTOR __attribute__((vector_size(VECTOR_BYTES)));
 typedef LANE_INDEX NAME(lanes) __attribute__((vector_size(VECTOR_BYTES)));
 
-/* Some vectors of a run, from real number `first` on. Only a lone vector may be partial, with `filled` lanes. */
+/* A term with its operands looked up. Its runs move on as they are read. */
+struct NAME(term) {
+	enum term_kind kind;
+	ELEMENT factor, imaginary; /* the sign, times the scalar if there is one */
+	const ELEMENT *x, *y;
+};
+
+/* The next few vectors of every run. Only a lone vector may be partial, with `filled` lanes. */
 struct NAME(piece) {
-	size_t first, vectors, filled;
+	size_t vectors, filled;
 	bool partial;
+	ptrdiff_t lookahead;
 };
 
 INLINE_KERNEL NAME(lanes) NAME(lane_numbers)(void)
@@ -52,17 +60,16 @@ INLINE_KERNEL VECTOR NAME(alternate)(ELEMENT even, ELEMENT odd)
 INLINE_KERNEL VECTOR NAME(load)(const ELEMENT *run, struct NAME(piece) piece, size_t v)
 {
 	if (piece.partial)
-		return (VECTOR)load_bytes(run + piece.first, piece.filled * sizeof *run);
+		return (VECTOR)load_bytes(run, piece.filled * sizeof *run);
 	VECTOR x;
-	memcpy(&x, run + piece.first + v * LANES, sizeof x);
+	memcpy(&x, run + v * LANES, sizeof x);
 	return x;
 }
 
 /* Reals that go with a piece of a complex run, each in both lanes of its pair. */
 INLINE_KERNEL VECTOR NAME(load_doubled)(const ELEMENT *run, struct NAME(piece) piece, size_t v)
 {
-	size_t lanes = piece.partial ? piece.filled : LANES;
-	VECTOR half = (VECTOR)load_bytes(run + piece.first / 2 + v * LANES / 2, lanes / 2 * sizeof *run);
+	VECTOR half = (VECTOR)load_bytes(run + v * LANES / 2, piece.filled / 2 * sizeof *run);
 	return NAME(permute)(half, NAME(lane_numbers)() >> 1);
 }
 
@@ -78,65 +85,111 @@ INLINE_KERNEL VECTOR NAME(complex_product)(VECTOR x, VECTOR y)
 	return NAME(rotate)(x, NAME(permute)(y, lanes & ~1), NAME(permute)(y, lanes | 1) * NAME(alternate)(-1, 1));
 }
 
-INLINE_KERNEL void NAME(add_term)(VECTOR *sum, struct NAME(piece) piece, const struct term *term,
-				  const struct combination *combination)
+/*
+ * Gives the start of a run's piece, and moves the run past it. The processor's own prefetcher loses track of the runs,
+ * because one instruction serves them all in turn.
+ */
+INLINE_KERNEL const ELEMENT *NAME(take)(const ELEMENT **run, struct NAME(piece) piece, size_t lanes_per_real)
+{
+	const ELEMENT *start = *run;
+	*run += piece.vectors * piece.filled / lanes_per_real;
+	if (piece.lookahead)
+		prefetch_run(start, piece.lookahead, MOST_VECTORS * VECTOR_BYTES / lanes_per_real);
+	return start;
+}
+
+INLINE_KERNEL void NAME(add_term)(VECTOR *sum, struct NAME(piece) piece, enum term_kind kind, struct NAME(term) * term)
+{
+	const ELEMENT factor = term->factor;
+	if (kind == TERM_SCALAR) {
+		EACH_VECTOR (v, piece)
+			sum[v] += NAME(alternate)(factor, term->imaginary);
+		return;
+	}
+	const ELEMENT *x = NAME(take)(&term->x, piece, 1);
+	if (kind == TERM_SCALED) {
+		EACH_VECTOR (v, piece)
+			sum[v] += factor * NAME(load)(x, piece, v);
+	} else if (kind == TERM_COMPLEX_SCALED) {
+		VECTOR imaginaries = NAME(alternate)(-term->imaginary, term->imaginary);
+		EACH_VECTOR (v, piece)
+			sum[v] += NAME(rotate)(NAME(load)(x, piece, v), NAME(splat)(factor), imaginaries);
+	} else if (kind == TERM_MIXED_PRODUCT) {
+		const ELEMENT *y = NAME(take)(&term->y, piece, 2);
+		EACH_VECTOR (v, piece)
+			sum[v] += factor * NAME(load)(x, piece, v) * NAME(load_doubled)(y, piece, v);
+	} else if (kind == TERM_PRODUCT) {
+		const ELEMENT *y = NAME(take)(&term->y, piece, 1);
+		EACH_VECTOR (v, piece)
+			sum[v] += factor * NAME(load)(x, piece, v) * NAME(load)(y, piece, v);
+	} else {
+		const ELEMENT *y = NAME(take)(&term->y, piece, 1);
+		EACH_VECTOR (v, piece)
+			sum[v] += factor * NAME(complex_product)(NAME(load)(x, piece, v), NAME(load)(y, piece, v));
+	}
+}
+
+/* What is left of a combination. */
+struct NAME(sweep) {
+	struct NAME(term) * terms, *terms_end;
+	ELEMENT *out;
+	size_t reals;
+	ELEMENT scale;
+};
+
+/* Takes as many pieces as there are reals for. With all_scaled, every term is known to be a TERM_SCALED. */
+INLINE_KERNEL void NAME(add_pieces)(struct NAME(sweep) * sweep, struct NAME(piece) piece, bool all_scaled)
+{
+	const size_t length = piece.vectors * piece.filled;
+	for (; sweep->reals >= length; sweep->reals -= length, sweep->out += length) {
+		VECTOR sum[MOST_VECTORS];
+		if (piece.lookahead)
+			prefetch_run(sweep->out, piece.lookahead, MOST_VECTORS * VECTOR_BYTES);
+		/* Adding to a negative zero changes nothing, not even another zero. */
+		EACH_VECTOR (v, piece)
+			sum[v] = NAME(splat)((ELEMENT)-0.0);
+		for (struct NAME(term) *term = sweep->terms; term < sweep->terms_end; term++)
+			NAME(add_term)(sum, piece, all_scaled ? TERM_SCALED : term->kind, term);
+		EACH_VECTOR (v, piece) {
+			VECTOR result = sum[v] * sweep->scale;
+			if (piece.partial)
+				store_bytes(sweep->out, (raw_vector)result, piece.filled * sizeof(ELEMENT));
+			else
+				memcpy(sweep->out + v * LANES, &result, sizeof result);
+		}
+	}
+}
+
+INLINE_KERNEL struct NAME(term) NAME(look_up)(const struct term *term, const struct combination *combination)
 {
 	const ELEMENT *x = combination->values[term->x], *y = combination->values[term->y];
 	const ELEMENT sign = term->sign;
-	if (term->kind == TERM_SCALED || term->kind == TERM_PLAIN) {
-		ELEMENT scale = term->kind == TERM_SCALED ? sign * *y : sign;
-		EACH_VECTOR (v, piece)
-			sum[v] += scale * NAME(load)(x, piece, v);
-	} else if (term->kind == TERM_PRODUCT) {
-		EACH_VECTOR (v, piece)
-			sum[v] += sign * NAME(load)(x, piece, v) * NAME(load)(y, piece, v);
-	} else if (term->kind == TERM_COMPLEX_PRODUCT) {
-		EACH_VECTOR (v, piece)
-			sum[v] += sign * NAME(complex_product)(NAME(load)(x, piece, v), NAME(load)(y, piece, v));
-	} else if (term->kind == TERM_MIXED_PRODUCT) {
-		EACH_VECTOR (v, piece)
-			sum[v] += sign * NAME(load)(x, piece, v) * NAME(load_doubled)(y, piece, v);
-	} else if (term->kind == TERM_COMPLEX_SCALED) {
-		VECTOR reals = NAME(splat)(y[0]), imaginaries = NAME(alternate)(-y[1], y[1]);
-		EACH_VECTOR (v, piece)
-			sum[v] += sign * NAME(rotate)(NAME(load)(x, piece, v), reals, imaginaries);
-	} else {
-		VECTOR scalar = sign * NAME(alternate)(x[0], x[combination->parts - 1]);
-		EACH_VECTOR (v, piece)
-			sum[v] += scalar;
-	}
+	if (term->kind == TERM_SCALAR || term->kind == TERM_COMPLEX_SCALED)
+		return (struct NAME(term)){term->kind, sign * y[0], sign * y[combination->parts - 1], x, y};
+	if (term->kind == TERM_SCALED)
+		return (struct NAME(term)){TERM_SCALED, sign * *y, 0, x, y};
+	return (struct NAME(term)){term->kind == TERM_PLAIN ? TERM_SCALED : term->kind, sign, 0, x, y};
 }
 
-INLINE_KERNEL void NAME(combine_piece)(const struct combination *combination, struct NAME(piece) piece)
+KERNEL void NAME(combine)(const struct combination *combination)
 {
-	VECTOR sum[MOST_VECTORS];
-	ELEMENT *out = (ELEMENT *)combination->out + piece.first;
-	/* Adding to a negative zero changes nothing, not even another zero. */
-	EACH_VECTOR (v, piece)
-		sum[v] = NAME(splat)((ELEMENT)-0.0);
-	for (unsigned t = 0; t < combination->term_count; t++)
-		NAME(add_term)(sum, piece, &combination->terms[t], combination);
-	if (piece.partial) {
-		store_bytes(out, (raw_vector)sum[0], piece.filled * sizeof *out);
-		return;
+	struct NAME(term) terms[MAX_TERMS];
+	struct NAME(sweep) sweep = {terms, terms + combination->term_count, combination->out,
+				    combination->count * combination->parts,
+				    combination->scale ? *(const ELEMENT *)combination->scale : 1};
+	bool all_scaled = true;
+	for (unsigned t = 0; t < combination->term_count; t++) {
+		terms[t] = NAME(look_up)(&combination->terms[t], combination);
+		all_scaled &= terms[t].kind == TERM_SCALED;
 	}
-	EACH_VECTOR (v, piece) {
-		VECTOR result = sum[v];
-		memcpy(out + v * LANES, &result, sizeof result);
-	}
-}
-
-KERNEL void NAME(combine)(const struct combination *given)
-{
-	const struct combination combination = *given;
-	const size_t end = combination.count * combination.parts;
-	size_t first = 0;
-	for (; first + MOST_VECTORS * LANES <= end; first += MOST_VECTORS * LANES)
-		NAME(combine_piece)(&combination, (struct NAME(piece)){first, MOST_VECTORS, 0, false});
-	for (; first + 2 * LANES <= end; first += 2 * LANES)
-		NAME(combine_piece)(&combination, (struct NAME(piece)){first, 2, 0, false});
-	for (; first < end; first += LANES)
-		NAME(combine_piece)(&combination, (struct NAME(piece)){first, 1, min_size(LANES, end - first), true});
+	const struct NAME(piece) wide = {MOST_VECTORS, LANES, false, combination->lookahead};
+	if (all_scaled)
+		NAME(add_pieces)(&sweep, wide, true);
+	else
+		NAME(add_pieces)(&sweep, wide, false);
+	NAME(add_pieces)(&sweep, (struct NAME(piece)){3, LANES, false, 0}, false);
+	while (sweep.reals)
+		NAME(add_pieces)(&sweep, (struct NAME(piece)){1, min_size(LANES, sweep.reals), true, 0}, false);
 }
 
 #undef VECTOR

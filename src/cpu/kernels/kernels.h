@@ -31,11 +31,16 @@ struct term {
 	float sign;
 };
 
+/* More would keep too many operands waiting in the cache. */
+enum { MAX_TERMS = 16 };
+
 /* Terms added from first to last, in the processor's registers. out may be an operand of its own type. */
 struct combination {
 	const struct term *terms;
 	unsigned term_count;
-	unsigned parts; /* 2 for complex elements, else 1 */
+	unsigned parts;	     /* 2 for complex elements, else 1 */
+	const void *scale;   /* a real scalar that multiplies the sum, or NULL */
+	ptrdiff_t lookahead; /* how many bytes ahead to prefetch each run; 0: not at all */
 	const void *const *values;
 	size_t count;
 	void *out;
@@ -47,6 +52,7 @@ struct folding {
 	size_t inner, length, outer;
 	void *totals;
 	const void *in;
+	ptrdiff_t lookahead;
 };
 
 /* For the type of the first operand; of the choices, for NODE_SELECT. */

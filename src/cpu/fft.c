@@ -11,6 +11,10 @@ static const char *refusal(const struct step *step, const struct slot *slots)
 	bool real_inverse = step->transform.halved && type_is_complex(in->type);
 	if (real_inverse && step->transform.axes != step->transform.halved && !(in->mode & ACCESS_WRITE))
 		return "FFTW overwrites the input of a real inverse on several axes";
+	/* Its planner recurses without end on some of them, where it tries a transposition. */
+	for (unsigned d = 0; d < DIMS; d++)
+		if (step->shape[d] > 1 && (in->layout.stride[d] <= 0 || step->accesses[FFT_OUT].layout.stride[d] <= 0))
+			return "FFTW is safe only with positive strides";
 	return NULL;
 }
 

@@ -1,6 +1,11 @@
 /* Every short length and a sample of long ones, in each type and direction, against long double. */
 #include "support.h"
 
+#include <stdlib.h>
+
+/* `test_fft_accuracy I N` takes the I-th of N shares, since cuFFT's planning makes the whole last minutes. */
+static size_t first = 1, stride = 1;
+
 static void check_length(size_t length, const struct starspec_options *options)
 {
 	uint64_t seed = length;
@@ -13,7 +18,7 @@ static void check_length(size_t length, const struct starspec_options *options)
 static void every_length_to_512(void **state)
 {
 	const struct starspec_options *options = options_of(state);
-	for (size_t length = 1; length <= 512; length++)
+	for (size_t length = first; length <= 512; length += stride)
 		check_length(length, options);
 }
 
@@ -21,12 +26,18 @@ static void longer_lengths(void **state)
 {
 	const struct starspec_options *options = options_of(state);
 	const size_t lengths[] = {625, 1000, 1021, 2187, 4096, 4099, 8192, 10007, 16807, 30030, 65537, 262144};
-	for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++)
+	for (size_t i = first - 1; i < sizeof lengths / sizeof *lengths; i += stride)
 		check_length(lengths[i], options);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	if (argc == 3) {
+		first = strtoul(argv[1], NULL, 10);
+		stride = strtoul(argv[2], NULL, 10);
+	}
+	if (!first || first > stride)
+		return EXIT_FAILURE;
 	const struct CMUnitTest tests[] = {ON_EACH_WORKER(longer_lengths), ON_EACH_WORKER(every_length_to_512)};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 }

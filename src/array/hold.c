@@ -134,9 +134,9 @@ static int inspect(const struct hold *hold, bool check_marks)
 {
 	for (size_t i = 0; i < hold->count; i++) {
 		const struct held_tile *tile = &hold->tiles[i];
-		if (check_marks && datum_check(tile->datum))
-			return fail(-datum_check(tile->datum), "array depends on a task that failed: %s",
-				    error_message());
+		int status = check_marks ? datum_check(tile->datum) : 0;
+		if (status)
+			return fail(-status, "array depends on a task that failed: %s", error_message());
 		if (tile->clear)
 			memset(starpu_data_handle_to_pointer(tile->datum->handle, STARPU_MAIN_RAM), 0, tile->bytes);
 		if (tile->mode == STARPU_W)

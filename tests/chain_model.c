@@ -112,10 +112,13 @@ static value_t *pointwise(struct model *model, const struct operation *operation
 	value_t *result = calloc(count, sizeof *result);
 	long double squares = 0;
 	assert_non_null(result);
-	for (size_t i = 0; i < count; i++) {
-		result[i] = evaluate(model, operation, i % shape[0], i / shape[0] % shape[1], i / shape[0] / shape[1]);
-		squares += creall(result[i] * conjl(result[i]));
-	}
+	value_t *next = result;
+	for (size_t z = 0; z < shape[2]; z++)
+		for (size_t y = 0; y < shape[1]; y++)
+			for (size_t x = 0; x < shape[0]; x++, next++) {
+				*next = evaluate(model, operation, x, y, z);
+				squares += creall(*next * conjl(*next));
+			}
 	for (size_t i = 0; i < count && operation->kind == OP_NORMALIZE; i++)
 		result[i] /= sqrtl(squares / 64);
 	return result;

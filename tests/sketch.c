@@ -166,8 +166,10 @@ const char *sketch_fuse(struct sketch *sketch, unsigned limit)
 {
 	static const struct step_runner anything;
 	static const struct step_runner lines = {.refusal = refuse_lines};
-	static const struct backend backend = {
-		.name = "mock", .runner = {[STEP_PASS] = &anything, [STEP_FFT] = &anything, [STEP_LINES] = &lines}};
+	const struct backend backend = {
+		.id = sketch->on_cpu ? BACKEND_CPU : BACKEND_CUDA,
+		.name = "mock",
+		.runner = {[STEP_PASS] = &anything, [STEP_FFT] = &anything, [STEP_LINES] = &lines}};
 	transform_limit = limit;
 	assert_int_equal(fuse(&sketch->sequence, &backend, &sketch->notes), 0);
 	return summarize(sketch);

@@ -13,6 +13,7 @@ struct sketch {
 	struct binding bindings[64];
 	char names[64][2];
 	unsigned count;
+	bool on_cpu;
 	struct text notes, summary;
 };
 

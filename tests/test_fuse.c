@@ -258,6 +258,15 @@ CASE(transforms_that_gain_nothing_stay_whole)
 	assert_null(sketch.notes.data);
 }
 
+CASE(a_cpu_gathers_the_strided_axes_of_a_large_transform)
+{
+	complexes("ab", EXTENTS(128, 128, 128));
+	complexes("c", EXTENTS(16, 16, 16));
+	forward("bc", "ac", XYZ);
+	sketch.on_cpu = true;
+	assert_string_equal(sketch_fuse(&sketch, ANY), "F 1y 1z F");
+}
+
 CASE(a_lone_transform_is_split_only_if_it_is_large_and_saves_a_pass)
 {
 	complexes("ab", EXTENTS(64, 64));
@@ -331,6 +340,7 @@ int main(void)
 		ENTRY(a_padded_bracket_is_three_rounds),
 		ENTRY(a_navier_stokes_right_hand_side_is_five_rounds),
 		ENTRY(transforms_that_gain_nothing_stay_whole),
+		ENTRY(a_cpu_gathers_the_strided_axes_of_a_large_transform),
 		ENTRY(a_lone_transform_is_split_only_if_it_is_large_and_saves_a_pass),
 		ENTRY(a_refused_length_stays_whole_and_its_scale_moves_to_a_pass),
 		ENTRY(a_real_inverse_may_destroy_only_a_dead_temporary),

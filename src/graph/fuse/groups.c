@@ -5,6 +5,7 @@
 #include "graph/fuse/groups.h"
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "graph/fuse/route.h"
 #include "graph/fuse/split.h"
@@ -158,10 +159,23 @@ static bool needs_extra_pass(const struct grouping *grouping, const struct step 
 	       backend_refusal(grouping->backend, step, slots);
 }
 
+static bool has_strided_axis(const struct step *step)
+{
+	const struct access *in = &step->accesses[FFT_IN];
+	for (unsigned d = 0; d < DIMS; d++)
+		if (has_axis(step->transform.axes, d) && step->shape[d] > 1 &&
+		    labs(in->layout.stride[d]) != (ptrdiff_t)type_size(in->type))
+			return true;
+	return false;
+}
+
 static bool gains_alone(const struct grouping *grouping, const struct step *step)
 {
-	return access_bytes(&step->accesses[FFT_OUT]) >= LONE_TRANSFORM_BYTES &&
-	       needs_extra_pass(grouping, step, grouping->original->slots);
+	size_t bytes = access_bytes(&step->accesses[FFT_OUT]);
+	/* Beyond the cache, FFTW is several times slower on a strided axis than a group, which gathers its lines. */
+	if (grouping->backend->id == BACKEND_CPU && bytes > machine.l2_bytes && has_strided_axis(step))
+		return true;
+	return bytes >= LONE_TRANSFORM_BYTES && needs_extra_pass(grouping, step, grouping->original->slots);
 }
 
 /* Leaves whole the transforms that gain nothing. Returns whether it found any. */
@@ -202,9 +216,7 @@ static int join_neighbours(struct grouping *grouping)
 /* The FFT library is at its best on a contiguous axis, and needs no compiling. */
 static bool suits_library(const struct grouping *grouping, const struct step *piece)
 {
-	const struct access *in = &piece->accesses[FFT_IN];
-	return in->layout.stride[lowest_axis(piece->transform.axes)] == (ptrdiff_t)type_size(in->type) &&
-	       !needs_extra_pass(grouping, piece, grouping->pieces.slots);
+	return !has_strided_axis(piece) && !needs_extra_pass(grouping, piece, grouping->pieces.slots);
 }
 
 static int build(void *context, const struct cluster *cluster, struct step *step)

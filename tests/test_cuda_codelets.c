@@ -1,4 +1,4 @@
-/* What only a CUDA build offers: lent cuFFT plans, other streams, and pinned memory. */
+/* What only a CUDA build offers: lent cuFFT plans, graphs, other streams, and pinned memory. */
 #include "support.h"
 
 #include <starspec_cuda.h>
@@ -89,6 +89,46 @@ static void registered_memory_is_pinned(void **state)
 	free(memory);
 }
 
+/* Enough runs for a graph, each time after something that must void it: a scalar, the data's place, the plans. */
+static void a_replayed_chain_follows_every_change(void **state)
+{
+	enum { RUNS = 6, PAIRS = 4 };
+	start_with((const char *[]){"STARSPEC_FUSION", "0", NULL});
+	const struct starspec_options *options = options_of(state);
+	const value_t start[] = {1, 2, 3, 5};
+	starspec_array_t arrays[] = {array_of(STARSPEC_C128, 1, &(size_t){4}, start),
+				     array_of(STARSPEC_C128, 1, &(size_t){4}, start)};
+	starspec_chain_t chain;
+	assert_ok(starspec_chain_create(&chain));
+	const struct starspec_options record = {.chain = chain};
+	for (int i = 0; i < PAIRS; i++) {
+		assert_ok(starspec_fft_forward(arrays[0], arrays[0], NULL, &record));
+		assert_ok(starspec_assign(
+			"x *= a",
+			(struct starspec_arg[]){{.name = "x", .array = arrays[0]}, {.name = "a", .value = 0.5}, {0}},
+			&record));
+	}
+	uint64_t hits[2];
+	for (int change = 0; change < 4; change++) {
+		if (change == 1)
+			assert_ok(starspec_chain_set(chain, "a", 1, 0));
+		if (change == 2)
+			assert_ok(starspec_chain_rebind(chain, arrays[0], arrays[1]));
+		if (change == 3)
+			assert_ok(starspec_cache_clear());
+		write_values(arrays[change / 2], start);
+		for (int run = 0; run < RUNS; run++) {
+			assert_ok(starspec_chain_submit(chain, options));
+			hits[run % 2] = total_stats().hits;
+		}
+		assert_int_equal(hits[0], hits[1]); /* a replay looks no plan up */
+		long double growth = change ? 1 << PAIRS * RUNS : 1;
+		assert_values(arrays[change / 2], ((value_t[]){growth, 2 * growth, 3 * growth, 5 * growth}), 1e-15);
+	}
+	assert_ok(starspec_chain_destroy(chain));
+	destroy_list(arrays, 2);
+}
+
 /* Code on another stream: it copies in to out, while the worker's stream first sets in and then clears it. */
 struct foreign_work {
 	cudaStream_t stream;
@@ -158,6 +198,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RESTARTING(a_lent_plan_lasts_until_the_codelet_returns, on_cuda),
 		RESTARTING(registered_memory_is_pinned, on_cuda),
+		RESTARTING(a_replayed_chain_follows_every_change, on_cuda),
 		RESTARTING(other_streams_with_a_thread_a_gpu, on_cuda),
 		RESTARTING(other_streams_with_a_thread_a_worker, on_cuda),
 	};

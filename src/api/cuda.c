@@ -47,19 +47,18 @@ int starspec_cufft_get_local_plan(cufftHandle *plan, const struct starspec_layou
 	struct worker *worker;
 	TRY(current_gpu_worker(&worker));
 	TRY(check_pointer(plan, "plan"));
-	struct request request;
-	struct fft_detail detail;
+	struct raw_request raw;
 	struct program *program = NULL;
 	bool to_real = out && !type_is_complex(out->type);
-	int status = raw_fft_request(&request, &detail, to_real ? STARSPEC_BACKWARD : STARSPEC_FORWARD, out, in, spec);
+	int status = raw_fft_request(&raw, to_real ? STARSPEC_BACKWARD : STARSPEC_FORWARD, out, in, spec);
 	if (!status) {
-		raw_place_in_handles(&request, false);
-		status = raw_program(&request, &program);
+		raw_place_in_handles(&raw, false);
+		status = raw_program(&raw.request, &program);
 	}
 	if (!status)
 		status = lend(worker, &program->source, workspace, plan);
 	program_release(program);
-	request_free(&request);
+	raw_request_free(&raw);
 	return status;
 }
 

@@ -10,6 +10,7 @@ enum { SLOT_ALIGNMENT = 16 };
 struct extent {
 	char *data, *first, *end;
 	struct access *view;
+	const struct operand *operand;
 };
 
 static int by_address(const void *a, const void *b)
@@ -19,22 +20,22 @@ static int by_address(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-static int measure(const struct worker *worker, struct binding *binding, void *data, struct extent *extent)
+static int measure(const struct worker *worker, const struct operand *operand, struct access *view, void *data,
+		   struct extent *extent)
 {
-	struct access *view = &binding->view;
 	ptrdiff_t first = 0;
 	ptrdiff_t end = 0;
 	if (shape_count(view->layout.shape)) {
 		/* A GPU loads a complex number whole. */
 		size_t alignment = type_size(worker->driver->stage ? view->type : type_real(view->type));
-		TRY(check_pointer(data, binding->name));
+		TRY(check_pointer(data, operand->name));
 		if ((uintptr_t)data % alignment)
 			return fail(EINVAL,
 				    "%.64s, at %p, is not aligned to the %zu bytes that %s needs on this worker",
-				    binding->name, data, alignment, type_name(view->type));
+				    operand->name, data, alignment, type_name(view->type));
 		layout_span(&view->layout, type_size(view->type), &first, &end);
 	}
-	*extent = (struct extent){.data = data, .first = data, .end = data, .view = view};
+	*extent = (struct extent){.data = data, .first = data, .end = data, .view = view, .operand = operand};
 	if (end) {
 		extent->first += first;
 		extent->end += end;
@@ -54,18 +55,18 @@ static void place(struct request *request, struct extent *extents, size_t count,
 			extents[i].first = extents[i - 1].first;
 			extents[i].end = extents[i].end > extents[i - 1].end ? extents[i].end : extents[i - 1].end;
 		}
-	for (unsigned b = 0; b < request->binding_count; b++) {
+	for (unsigned b = 0; b < request->operand_count; b++) {
 		const struct extent *extent = extents;
-		if (!request->bindings[b].is_array)
+		if (!request->operands[b].array)
 			continue;
-		while (extent->view != &request->bindings[b].view)
+		while (extent->operand != &request->operands[b])
 			extent++;
 		uint32_t slot = 0;
 		while (slot < request->slot_count && starts[slot] != extent->first)
 			slot++;
 		starts[slot] = extent->first;
 		uintptr_t base = (uintptr_t)extent->first / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
-		extent->view->slot = slot;
+		request->operands[b].number = slot;
 		extent->view->layout.offset = (ptrdiff_t)((uintptr_t)extent->data - base);
 		raw_extend_slot(request, slot, (uintptr_t)extent->end - base);
 	}
@@ -97,22 +98,24 @@ static int run_program(struct worker *worker, struct program *program, const str
 	return status;
 }
 
-/* args holds the pointer of each of the request's bindings. */
-static int run_request(struct request *request, const struct starspec_raw_arg *args,
+/* args holds the pointer of each of the request's operands. */
+static int run_request(struct raw_request *raw, const struct starspec_raw_arg *args,
 		       const struct starspec_workspace *workspace)
 {
+	struct request *request = &raw->request;
 	struct worker *worker;
 	TRY(worker_current(&worker));
-	struct extent *extents = allocate(request->binding_count, sizeof *extents + sizeof(char *));
+	struct extent *extents = allocate(request->operand_count, sizeof *extents + sizeof(char *));
 	if (!extents)
 		return -ENOMEM;
-	char **starts = (char **)(extents + request->binding_count);
+	char **starts = (char **)(extents + request->operand_count);
 	struct program *program = NULL;
 	size_t count = 0;
 	int status = 0;
-	for (unsigned i = 0; i < request->binding_count && !status; i++)
-		if (request->bindings[i].is_array)
-			status = measure(worker, &request->bindings[i], args[i].data, &extents[count++]);
+	for (unsigned i = 0; i < request->operand_count && !status; i++)
+		if (request->operands[i].array)
+			status = measure(worker, &request->operands[i], &raw->views[i].view, args[i].data,
+					 &extents[count++]);
 	if (!status) {
 		place(request, extents, count, starts);
 		status = raw_program(request, &program);
@@ -128,23 +131,22 @@ int starspec_local_fft(enum starspec_direction direction, void *out, const struc
 		       const struct starspec_layout *in_layout, const struct starspec_fft_spec *spec,
 		       const struct starspec_workspace *workspace)
 {
-	struct request request;
-	struct fft_detail detail;
+	struct raw_request raw;
 	const struct starspec_raw_arg pointers[] = {{.data = in}, {.data = out}};
-	int status = raw_fft_request(&request, &detail, direction, out_layout, in_layout, spec);
+	int status = raw_fft_request(&raw, direction, out_layout, in_layout, spec);
 	if (!status)
-		status = run_request(&request, pointers, workspace);
-	request_free(&request);
+		status = run_request(&raw, pointers, workspace);
+	raw_request_free(&raw);
 	return status;
 }
 
 int starspec_local_assign(const char *statements, const struct starspec_raw_arg *args,
 			  const struct starspec_workspace *workspace)
 {
-	struct request request;
-	int status = raw_assign_request(&request, statements, args);
+	struct raw_request raw;
+	int status = raw_assign_request(&raw, statements, args);
 	if (!status)
-		status = run_request(&request, args, workspace);
-	request_free(&request);
+		status = run_request(&raw, args, workspace);
+	raw_request_free(&raw);
 	return status;
 }

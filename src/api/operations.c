@@ -209,8 +209,7 @@ static int bind_operands(struct request *request, unsigned count, const struct s
 			return fail(EINVAL, "operands[%u].mode is %d, not STARPU_R, STARPU_W or STARPU_RW", i,
 				    (int)mode);
 		request_bind_array(request, "an operand", operands[i].array);
-		request->bindings[i].view.mode =
-			(mode & STARPU_R ? ACCESS_READ : 0) | (mode & STARPU_W ? ACCESS_WRITE : 0);
+		request->operands[i].mode = (mode & STARPU_R ? ACCESS_READ : 0) | (mode & STARPU_W ? ACCESS_WRITE : 0);
 	}
 	return 0;
 }

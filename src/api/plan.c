@@ -48,28 +48,27 @@ static int make_plan(const struct request *request, starspec_plan_t *result)
 	return status;
 }
 
-static int finish_plan(struct request *request, bool in_place, int status, starspec_plan_t *plan)
+static int finish_plan(struct raw_request *raw, bool in_place, int status, starspec_plan_t *plan)
 {
 	if (!status) {
-		raw_place_in_handles(request, in_place);
-		status = make_plan(request, plan);
+		raw_place_in_handles(raw, in_place);
+		status = make_plan(&raw->request, plan);
 	}
-	request_free(request);
+	raw_request_free(raw);
 	return status;
 }
 
 int starspec_plan_fft(starspec_plan_t *plan, enum starspec_direction direction, const struct starspec_layout *out,
 		      const struct starspec_layout *in, bool in_place, const struct starspec_fft_spec *spec)
 {
-	struct request request;
-	struct fft_detail detail;
-	return finish_plan(&request, in_place, raw_fft_request(&request, &detail, direction, out, in, spec), plan);
+	struct raw_request raw;
+	return finish_plan(&raw, in_place, raw_fft_request(&raw, direction, out, in, spec), plan);
 }
 
 int starspec_plan_assign(starspec_plan_t *plan, const char *statements, const struct starspec_raw_arg *args)
 {
-	struct request request;
-	return finish_plan(&request, false, raw_assign_request(&request, statements, args), plan);
+	struct raw_request raw;
+	return finish_plan(&raw, false, raw_assign_request(&raw, statements, args), plan);
 }
 
 int starspec_plan_scratch(starspec_plan_t plan, starpu_data_handle_t *handle)

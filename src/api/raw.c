@@ -4,41 +4,55 @@
 
 #include <string.h>
 
-static int bind_layout(struct request *request, const char *name, const struct starspec_layout *layout)
+static int reserve(struct raw_request *raw, size_t count)
 {
-	struct access view;
-	TRY(check_layout(layout, name, &view));
-	request_bind_view(request, name, &view);
+	raw->views = allocate(count, sizeof *raw->views);
+	return raw->views ? request_reserve(&raw->request, count) : -ENOMEM;
+}
+
+void raw_request_free(struct raw_request *raw)
+{
+	request_free(&raw->request);
+	free(raw->views);
+}
+
+static int bind_layout(struct raw_request *raw, const char *name, const struct starspec_layout *layout)
+{
+	struct starspec_array *array = &raw->views[raw->request.operand_count];
+	array->is_view = true;
+	TRY(check_layout(layout, name, &array->view));
+	request_bind_array(&raw->request, name, array);
 	return 0;
 }
 
-int raw_fft_request(struct request *request, struct fft_detail *detail, enum starspec_direction direction,
-		    const struct starspec_layout *out, const struct starspec_layout *in,
-		    const struct starspec_fft_spec *spec)
+int raw_fft_request(struct raw_request *raw, enum starspec_direction direction, const struct starspec_layout *out,
+		    const struct starspec_layout *in, const struct starspec_fft_spec *spec)
 {
-	*request = (struct request){.lower = lower_fft, .detail = detail, .detail_size = sizeof *detail};
+	*raw = (struct raw_request){
+		.request = {.lower = lower_fft, .detail = &raw->detail, .detail_size = sizeof raw->detail}};
 	TRY(check_running());
-	TRY(check_fft_spec(direction, spec, detail));
-	TRY(request_reserve(request, 2));
-	TRY(bind_layout(request, "in", in));
-	return bind_layout(request, "out", out);
+	TRY(check_fft_spec(direction, spec, &raw->detail));
+	TRY(reserve(raw, 2));
+	TRY(bind_layout(raw, "in", in));
+	return bind_layout(raw, "out", out);
 }
 
-int raw_assign_request(struct request *request, const char *statements, const struct starspec_raw_arg *args)
+int raw_assign_request(struct raw_request *raw, const char *statements, const struct starspec_raw_arg *args)
 {
-	*request = (struct request){.lower = lower_assign, .detail = statements};
+	*raw = (struct raw_request){.request = {.lower = lower_assign, .detail = statements}};
 	TRY(check_running());
 	TRY(check_text(statements));
-	request->detail_size = strlen(statements) + 1;
+	raw->request.detail_size = strlen(statements) + 1;
 	size_t count = 0;
 	while (args && args[count].name)
 		count++;
-	TRY(request_reserve(request, count));
+	TRY(reserve(raw, count));
 	for (size_t i = 0; i < count; i++) {
 		const struct starspec_raw_arg *arg = &args[i];
 		TRY(check_reserved(arg->reserved, sizeof arg->reserved, arg->name));
-		TRY(arg->layout ? bind_layout(request, arg->name, arg->layout)
-				: request_bind_scalar(request, arg->name, arg->value, arg->imag, arg->is_complex));
+		TRY(arg->layout
+			    ? bind_layout(raw, arg->name, arg->layout)
+			    : request_bind_scalar(&raw->request, arg->name, arg->value, arg->imag, arg->is_complex));
 	}
 	return 0;
 }
@@ -53,19 +67,20 @@ void raw_extend_slot(struct request *request, uint32_t index, size_t bytes)
 	slot->shape[0] = max_size(slot->shape[0], bytes / type_size(slot->type));
 }
 
-void raw_place_in_handles(struct request *request, bool shared)
+void raw_place_in_handles(struct raw_request *raw, bool shared)
 {
-	for (unsigned i = 0; i < request->binding_count; i++) {
-		struct access *view = &request->bindings[i].view;
+	struct request *request = &raw->request;
+	for (unsigned i = 0; i < request->operand_count; i++) {
+		struct access *view = &raw->views[i].view;
 		ptrdiff_t first = 0;
 		ptrdiff_t end = 0;
-		if (!request->bindings[i].is_array)
+		if (!request->operands[i].array)
 			continue;
 		if (shape_count(view->layout.shape))
 			layout_span(&view->layout, type_size(view->type), &first, &end);
-		view->slot = shared ? 0 : request->slot_count;
+		request->operands[i].number = shared ? 0 : request->slot_count;
 		view->layout.offset = -first;
-		raw_extend_slot(request, view->slot, (size_t)(end - first));
+		raw_extend_slot(request, request->operands[i].number, (size_t)(end - first));
 	}
 }
 

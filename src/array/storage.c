@@ -51,12 +51,6 @@ struct box storage_tile_box(const struct storage *storage, size_t tile)
 	return box;
 }
 
-bool storage_same(const struct storage *a, const struct storage *b)
-{
-	return a == b ||
-	       (a->tile_count == 1 && b->tile_count == 1 && a->tiles && b->tiles && a->tiles[0] == b->tiles[0]);
-}
-
 static int start(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
 		 struct storage **result)
 {

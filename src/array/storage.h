@@ -39,8 +39,16 @@ void storages_retire(void);
 
 size_t storage_bytes(const struct storage *storage);
 struct box storage_tile_box(const struct storage *storage, size_t tile);
-/* Whether two storages are the same data: two wraps of one handle are. */
-bool storage_same(const struct storage *a, const struct storage *b);
+/* Equal for storages that are the same data, as two wraps of one handle are. */
+static inline const void *storage_identity(const struct storage *storage)
+{
+	return storage->tile_count == 1 && storage->tiles ? (const void *)storage->tiles[0] : storage;
+}
+
+static inline bool storage_same(const struct storage *a, const struct storage *b)
+{
+	return storage_identity(a) == storage_identity(b);
+}
 
 /* The copy at a handle's home; for a handle with none, a packed one with no pointer. */
 int handle_home_buffer(starpu_data_handle_t handle, struct buffer *buffer);

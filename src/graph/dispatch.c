@@ -8,13 +8,13 @@ enum { FEW_SLOTS = 16 };
 
 static int check_temporaries(const struct request *request, const struct starspec_chain *chain)
 {
-	for (unsigned i = 0; i < request->binding_count; i++) {
-		const struct binding *binding = &request->bindings[i];
-		const struct storage *storage = binding->is_array ? request->slots[binding->view.slot].owner : NULL;
+	for (unsigned i = 0; i < request->operand_count; i++) {
+		const struct operand *operand = &request->operands[i];
+		const struct storage *storage = operand->array ? operand->array->storage : NULL;
 		if (storage && storage->kind == STORAGE_TEMPORARY && (!chain || storage->chain != chain->id))
 			return fail(EINVAL,
 				    "%.64s is a chain's temporary, usable only with that chain as options.chain",
-				    binding->name);
+				    operand->name);
 	}
 	return 0;
 }

@@ -27,7 +27,7 @@ static struct needs needs_of(const struct job *job, enum backend_id backend)
 	for (unsigned b = 0; b < program->buffer_count; b++) {
 		size_t bytes = slot_bytes(&program->source.slots[program->buffers[b].slot]);
 		/* Data that is at home in host memory needs no room there. */
-		if (backend != BACKEND_CPU || starpu_data_get_home_node(job->data[b]->handle) != STARPU_MAIN_RAM)
+		if (backend != BACKEND_CPU || !job->data[b]->at_home_on_host)
 			add_need(&needs, bytes);
 		if (backend != BACKEND_CPU && job->data[b]->staged_on_gpu)
 			needs.staged_bytes += round_up(bytes, ARENA_ALIGNMENT);

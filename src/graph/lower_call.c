@@ -4,7 +4,7 @@
 
 static int fill_call(struct step *step, const struct request *request, size_t shape[DIMS])
 {
-	for (unsigned i = 0; i < request->binding_count; i++) {
+	for (unsigned i = 0; i < request->operand_count; i++) {
 		const struct access *view = &request->bindings[i].view;
 		TRY(step_add_access(step, view, NULL));
 		for (unsigned d = 0; d < DIMS; d++)
@@ -17,7 +17,7 @@ static int fill_call(struct step *step, const struct request *request, size_t sh
 
 int lower_call(const struct request *request, struct sequence *sequence)
 {
-	for (unsigned i = 0; i < request->binding_count; i++)
+	for (unsigned i = 0; i < request->operand_count; i++)
 		if (!shape_count(request->bindings[i].view.layout.shape))
 			return 0;
 	struct step step = {.kind = STEP_CALL, .call = *(const struct call *)request->detail};

@@ -117,7 +117,7 @@ static int add_fft(struct sequence *sequence, struct access out, struct access i
 
 int lower_fft(const struct request *request, struct sequence *sequence)
 {
-	for (unsigned i = 0; i < request->binding_count; i += 2)
+	for (unsigned i = 0; i < request->operand_count; i += 2)
 		TRY(add_fft(sequence, request->bindings[i + 1].view, request->bindings[i].view, request->detail));
 	return 0;
 }

@@ -109,11 +109,11 @@ int recording_add_request(struct recording *recording, const struct request *req
 	const struct sequence *source = &program->source;
 	uint32_t *numbers = allocate((size_t)source->scalar_count + source->slot_count, sizeof *numbers);
 	int status = numbers ? 0 : -ENOMEM;
-	for (unsigned i = 0; i < request->binding_count && !status; i++) {
-		const struct binding *binding = &request->bindings[i];
-		if (!binding->is_array)
-			status = add_scalar(recording, binding->name, binding->is_complex,
-					    &request->scalars[2 * (size_t)binding->scalar], &numbers[binding->scalar]);
+	for (unsigned i = 0; i < request->operand_count && !status; i++) {
+		const struct operand *operand = &request->operands[i];
+		if (!operand->array)
+			status = add_scalar(recording, operand->name, operand->is_complex,
+					    &request->scalars[2 * (size_t)operand->number], &numbers[operand->number]);
 	}
 	if (!status)
 		status = add_steps(recording, source, request->slots, request->slot_count, numbers, options);

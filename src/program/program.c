@@ -69,6 +69,7 @@ static void describe(struct program *program)
 		passes += step->kind == STEP_PASS;
 		program->flops += step_flops(step);
 		program->gathers |= step_has_op(step, NODE_GATHER);
+		program->calls |= step->kind == STEP_CALL;
 		if (step->kind == STEP_CALL)
 			program->offers &=
 				(step->call.cpu ? 1U << BACKEND_CPU : 0) | (step->call.cuda ? 1U << BACKEND_CUDA : 0);

@@ -35,14 +35,17 @@ struct program {
 	enum program_kind kind;
 	bool fusion;	 /* whether its schedules may fuse */
 	bool gathers;	 /* whether a run can meet an index out of range */
+	bool calls;	 /* whether it runs a function of the application's */
 	unsigned offers; /* bit b: back end b has every function of the application's that is called */
 	uint32_t footprint;
 	double flops;
 
-	atomic_uint references;
-	pthread_mutex_t preparing;
 	struct schedule *_Atomic schedule[BACKEND_COUNT]; /* NULL until prepared */
+
+	/* The lock and links keep the count, which every task changes, off the cache lines that every task reads. */
+	pthread_mutex_t preparing;
 	struct program *next, **link;
+	atomic_uint references;
 };
 
 /* Takes over the source, also on failure. */

@@ -29,6 +29,7 @@ static struct datum *find_or_add(starpu_data_handle_t handle)
 		return NULL;
 	}
 	datum->handle = handle;
+	datum->at_home_on_host = starpu_data_get_home_node(handle) == STARPU_MAIN_RAM;
 	return datum;
 }
 

@@ -25,6 +25,8 @@ struct driver {
 	int (*drain)(const struct worker *worker);
 	/* Calls function, on some thread, after the work queued so far and before the task counts as done. */
 	int (*afterwards)(const struct worker *worker, void (*function)(void *arg), void *arg);
+	/* Calls queue, or replays the work that it queued for the same key. */
+	int (*replay)(struct worker *worker, const struct text *key, int (*queue)(void *arg), void *arg);
 };
 
 extern const struct driver cpu_driver;

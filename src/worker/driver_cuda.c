@@ -3,7 +3,7 @@
 #include "cuda/kernel.h"
 #include "cuda/runners.h"
 #include "worker/datum.h"
-#include "worker/worker.h"
+#include "worker/graph.h"
 
 /* For calls whose caller can no longer be told. */
 static void check_cleanup(cudaError_t result, const char *action)
@@ -27,6 +27,7 @@ static int start(struct worker *worker)
 
 static void stop(struct worker *worker)
 {
+	graphs_forget(worker);
 	check_cleanup(cudaFreeHost(worker->index_error), "cudaFreeHost");
 }
 
@@ -142,7 +143,8 @@ static const struct driver cuda_driver = {.backend = &cuda_backend,
 					  .make_fence = make_fence,
 					  .pass_fence = pass_fence,
 					  .drain = drain,
-					  .afterwards = afterwards};
+					  .afterwards = afterwards,
+					  .replay = graph_replay};
 
 const struct driver *const gpu_driver = &cuda_driver;
 

@@ -1,8 +1,10 @@
 #include "worker/execute.h"
 
 #include "base/memory.h"
+#include "base/settings.h"
 
-enum { FEW_SLOTS = 16 };
+/* With fewer steps, launching a graph costs as much as launching them. */
+enum { FEW_SLOTS = 16, REPLAY_MIN_STEPS = 6 };
 
 size_t execution_workspace(const struct schedule *schedule, size_t staged_bytes)
 {
@@ -55,20 +57,49 @@ static int run_padded(const struct execution *execution, const struct step_runne
 	return status;
 }
 
-static int run_steps(const struct execution *execution, const struct schedule *schedule, char *arena, bool padded,
-		     struct frame *frame)
+/* A run whose memory has been found. */
+struct placed_run {
+	const struct execution *execution;
+	const struct schedule *schedule;
+	char *arena;
+	bool padded;
+	struct frame frame;
+};
+
+static int run_steps(void *arg)
 {
+	struct placed_run *run = arg;
+	const struct schedule *schedule = run->schedule;
+	struct frame *frame = &run->frame;
 	const struct sequence *sequence = &schedule->sequence;
 	for (unsigned s = 0; s < sequence->step_count; s++) {
 		const struct step *step = &sequence->steps[s];
 		const struct step_runner *runner = schedule->backend->runner[step->kind];
 		const struct region *work = &schedule->regions[sequence->slot_count + s];
-		frame->work = work->bytes ? arena + work->offset : NULL;
+		frame->work = work->bytes ? run->arena + work->offset : NULL;
 		frame->work_bytes = work->bytes;
-		TRY(padded ? run_padded(execution, runner, step, schedule->prepared[s], frame)
-			   : runner->run(step, schedule->prepared[s], frame));
+		TRY(run->padded ? run_padded(run->execution, runner, step, schedule->prepared[s], frame)
+				: runner->run(step, schedule->prepared[s], frame));
 	}
 	return 0;
+}
+
+/* A graph freezes pointers and scalars, and StarPU moves buffers, so all of them are in its key. */
+static int run_or_replay(struct worker *worker, struct placed_run *run)
+{
+	const struct program *program = run->execution->program;
+	const struct sequence *sequence = &run->schedule->sequence;
+	if (!worker->driver->replay || !settings.graphs || run->frame.plan_only || program->kind != PROGRAM_CHAIN ||
+	    program->calls || sequence->step_count < REPLAY_MIN_STEPS)
+		return run_steps(run);
+	struct text key = {0};
+	text_append(&key, &run->schedule->serial, sizeof run->schedule->serial);
+	text_append(&key, &run->arena, sizeof run->arena);
+	text_append(&key, run->frame.base, sequence->slot_count * sizeof(char *));
+	text_append(&key, run->frame.scalars, 2 * sizeof(double) * sequence->scalar_count);
+	int status = key.failed ? run_steps(run) : worker->driver->replay(worker, &key, run_steps, run);
+	text_free(&key);
+	return status;
 }
 
 static int stage_buffers(const struct worker *worker, const struct execution *execution, char *const *base, bool in)
@@ -115,13 +146,13 @@ static int run(struct worker *worker, const struct execution *execution, const s
 			staging += round_up(buffer_bytes(buffer), ARENA_ALIGNMENT);
 		padded |= !worker->driver->stage && !buffer_is_packed(buffer);
 	}
-	struct frame frame = worker_frame(worker);
-	frame.base = base;
-	frame.scalars = execution->scalars;
-	frame.plan_only = execution->plan_only;
+	struct placed_run placed = {execution, schedule, arena, padded, worker_frame(worker)};
+	placed.frame.base = base;
+	placed.frame.scalars = execution->scalars;
+	placed.frame.plan_only = execution->plan_only;
 	TRY(stage_buffers(worker, execution, base, true));
 	worker->depth++;
-	int status = run_steps(execution, schedule, arena, padded, &frame);
+	int status = run_or_replay(worker, &placed);
 	worker->depth--;
 	return status ? status : stage_buffers(worker, execution, base, false);
 }

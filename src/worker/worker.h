@@ -13,6 +13,7 @@ struct worker {
 	void *stream;
 	int *index_error;
 	struct plan_cache cache;
+	struct lru graphs;
 	unsigned depth; /* of runs: the application's function in a chain may start another */
 	struct spare {
 		void *memory;

@@ -102,7 +102,8 @@ static int request(struct hold *hold, enum starpu_data_access_mode wanted, size_
 	holds = hold;
 	for (; *requested < hold->count; ++*requested) {
 		const struct held_tile *tile = &hold->tiles[*requested];
-		int status = starpu_data_acquire_cb(tile->datum->handle, tile->mode, announce, hold);
+		int status = starpu_data_acquire_on_node_cb(tile->datum->handle, STARPU_MAIN_RAM, tile->mode, announce,
+							    hold);
 		if (status)
 			return fail(-status, "StarPU refused to acquire a tile: %s", strerror(-status));
 		tile->datum->written = true;
@@ -121,7 +122,7 @@ static void hold_release(struct hold *hold)
 		}
 	submission_unlock();
 	for (size_t i = 0; i < hold->count; i++) {
-		starpu_data_release(hold->tiles[i].datum->handle);
+		starpu_data_release_on_node(hold->tiles[i].datum->handle, STARPU_MAIN_RAM);
 		datum_release(hold->tiles[i].datum);
 	}
 	if (hold->array)

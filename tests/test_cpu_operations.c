@@ -296,7 +296,7 @@ static void check_special_value(const struct kernels *kernels, enum node_op op, 
 {
 	const struct node node = {.op = op, .type = STARSPEC_F64};
 	const size_t totals = reduced == 3 ? 1 : VALUES;
-	const double plain = op == NODE_SUM ? (double)(VALUES * VALUES / totals) : 1;
+	const double plain = op == NODE_SUM ? (double)VALUES * VALUES / (double)totals : 1;
 	const bool wins = isnan(special) || op == NODE_SUM || (op == NODE_MIN) == (special < 0);
 	struct column in = {.type = STARSPEC_F64}, out;
 	for (size_t place = 0; place < (size_t)VALUES * VALUES; place++) {

@@ -1,6 +1,7 @@
 #include "cpu/cursor.h"
 
 #include "base/memory.h"
+#include "program/build.h"
 
 #include <string.h>
 
@@ -31,12 +32,36 @@ static void *pack(const struct cursor *cursor, const struct instruction *instruc
 	return buffer;
 }
 
+static const void *pack_segments(const struct cursor *cursor, const struct instruction *instruction)
+{
+	const struct stream *stream = &cursor->streams[instruction->stream];
+	const struct axis_map *map = &stream->map[lowest_axis(cursor->nest.loops[0].axes)];
+	const size_t edges[] = {0, map->low, map->high, cursor->block.shape[0]};
+	char *buffer = cursor_buffer(cursor, instruction);
+	struct block segment = cursor->block;
+	ptrdiff_t stride[DIMS];
+	block_packed_strides(&cursor->block, stream->element_size, stride);
+	for (unsigned k = 0; k < 3; k++) {
+		char *to = buffer + edges[k] * stream->element_size;
+		ptrdiff_t index = (ptrdiff_t)edges[k] + (k ? map->high_shift : map->low_shift);
+		segment.shape[0] = edges[k + 1] - edges[k];
+		if (segment.shape[0] && k == 1)
+			block_copy(&segment, stream->element_size, to, stride, (const char *)zero, no_strides);
+		else if (segment.shape[0])
+			block_copy(&segment, stream->element_size, to, stride,
+				   stream_address(stream) + index * stream->stride[0], stream->stride);
+	}
+	return buffer;
+}
+
 static const void *load(const struct cursor *cursor, const struct instruction *instruction)
 {
 	const struct stream *stream = &cursor->streams[instruction->stream];
 	const char *address = stream_address(stream);
 	if (!address)
 		return pack(cursor, instruction, zero, no_strides);
+	if (stream->piecewise)
+		return pack_segments(cursor, instruction);
 	if (stream->packed && !instruction->snapshot)
 		return address;
 	return pack(cursor, instruction, address, stream->stride);

@@ -2,7 +2,6 @@
 #ifndef STARSPEC_CPU_CURSOR_H
 #define STARSPEC_CPU_CURSOR_H
 
-#include "cpu/block.h"
 #include "cpu/routine.h"
 
 struct cursor {

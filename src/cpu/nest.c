@@ -6,8 +6,9 @@
 #include <string.h>
 
 enum {
-	LONG_ROW_BYTES = 512, /* from here on, a row by itself repays the work of starting a block */
-	BLOCK_MULTIPLE = 64,  /* elements: whole vectors, and whole cache lines */
+	LONG_ROW_BYTES = 512,		 /* from here on, a row by itself repays the work of starting a block */
+	LONG_ADJOINING_ROW_BYTES = 4096, /* the same where rows can be taken together without copying them */
+	BLOCK_MULTIPLE = 64,		 /* elements: whole vectors, and whole cache lines */
 	TILE_SIDE = 128,
 	TILE_ELEMENTS = TILE_SIDE * TILE_SIDE,
 	STAGED_ELEMENTS = 4096,
@@ -24,6 +25,8 @@ void stream_describe(struct stream *stream, const struct step *pass, const struc
 {
 	static const struct axis_map identity[DIMS];
 	stream->written = node_writes(node->op);
+	stream->loaded = node->op == NODE_LOAD;
+	stream->piecewise = false;
 	if (node->op == NODE_INDEX) {
 		stream->map = identity;
 		stream->element_size = 0;
@@ -165,7 +168,7 @@ static size_t cut_loop(struct loop *loop, size_t room)
 
 static size_t widest_element(const struct planner *planner)
 {
-	size_t widest = 0;
+	size_t widest = 1;
 	for (unsigned s = 0; s < planner->stream_count; s++)
 		widest = max_size(widest, planner->streams[s].element_size);
 	return widest;
@@ -203,6 +206,25 @@ static void choose_tile(const struct planner *planner, unsigned crossing)
 	extend_block(planner, cut_loop(&nest->loops[1], room / nest->loops[0].block));
 }
 
+static bool rows_mostly_adjoin(const struct planner *planner)
+{
+	const struct loop *loops = planner->nest->loops;
+	int balance = 0;
+	for (unsigned s = 0; planner->nest->loop_count > 1 && s < planner->stream_count; s++) {
+		const struct stream *stream = &planner->streams[s];
+		size_t across = distance(stream, &loops[1]);
+		if (stream->element_size && across)
+			balance += across == stream->element_size * loops[0].extent ? 1 : -1;
+	}
+	return balance > 0;
+}
+
+static bool has_long_rows(const struct planner *planner)
+{
+	size_t bytes = planner->nest->loops[0].extent * widest_element(planner);
+	return bytes >= (rows_mostly_adjoin(planner) ? LONG_ADJOINING_ROW_BYTES : LONG_ROW_BYTES);
+}
+
 static void choose_block(const struct planner *planner)
 {
 	struct nest *nest = planner->nest;
@@ -212,12 +234,29 @@ static void choose_block(const struct planner *planner)
 	nest->block_rank = 0;
 	if (crossing) {
 		choose_tile(planner, crossing);
-	} else if (has_row && first->extent >= LONG_ROW_BYTES / max_size(widest_element(planner), 1)) {
+	} else if (has_row && has_long_rows(planner)) {
 		cut_loop(first, planner->limits.capacity);
 		nest->block_rank = 1;
 	} else {
 		extend_block(planner, min_size(planner->limits.capacity, STAGED_ELEMENTS));
 	}
+}
+
+/* Cutting short rows at the edges of a map would leave no stream contiguous, so the mapped loads piece them together.
+ */
+static void keep_rows_whole(const struct planner *planner)
+{
+	struct loop *row = planner->nest->loops;
+	if (!planner->limits.piecewise || planner->nest->block_rank < 2 || !row->mapped || row->extent == 1 ||
+	    row->block < row->extent)
+		return;
+	const unsigned axis = lowest_axis(row->axes);
+	for (unsigned s = 0; s < planner->stream_count; s++)
+		if (!planner->streams[s].loaded && !map_is_identity(&planner->streams[s].map[axis]))
+			return;
+	for (unsigned s = 0; s < planner->stream_count; s++)
+		planner->streams[s].piecewise = !map_is_identity(&planner->streams[s].map[axis]);
+	row->mapped = false;
 }
 
 static void list_moving_loops(struct nest *nest, bool reduced)
@@ -244,10 +283,19 @@ void nest_plan(struct nest *nest, const struct step *pass, struct nest_limits li
 	list_loops(&planner, pass);
 	merge_loops(&planner);
 	choose_block(&planner);
+	keep_rows_whole(&planner);
 	nest->walk_count = 0;
 	list_moving_loops(nest, true);
 	nest->reduced_walk_count = nest->walk_count;
 	list_moving_loops(nest, false);
 	for (unsigned s = 0; s < stream_count; s++)
 		renumber_strides(nest, &streams[s]);
+}
+
+struct block nest_block(const struct nest *nest)
+{
+	struct block block = {.rank = (unsigned)max_size(nest->block_rank, 2)};
+	for (unsigned d = 0; d < DIMS; d++)
+		block.shape[d] = d < nest->block_rank ? nest->loops[d].block : 1;
+	return block;
 }

@@ -2,6 +2,7 @@
 #ifndef STARSPEC_CPU_NEST_H
 #define STARSPEC_CPU_NEST_H
 
+#include "cpu/block.h"
 #include "program/step.h"
 
 /* What a node with an access reads or writes. NODE_INDEX has one too, whose position is the index itself. */
@@ -11,8 +12,9 @@ struct stream {
 	ptrdiff_t stride[DIMS];	    /* by axis; by loop, once the nest is planned */
 	ptrdiff_t position[DIMS + 1];
 	char *base;
-	bool written;
-	bool packed; /* over the current block */
+	bool written, loaded;
+	bool piecewise; /* its map cuts each row of a block into segments */
+	bool packed;	/* over the current block */
 };
 
 /* The position of a stream that is in the gap of a map. */
@@ -36,6 +38,7 @@ struct nest {
 
 struct nest_limits {
 	size_t capacity; /* elements in a block */
+	bool piecewise;	 /* whether loads can gather a row from the segments of a map */
 	unsigned pinned; /* axes that no block may span */
 };
 
@@ -48,5 +51,7 @@ static inline bool node_has_stream(enum node_op op)
 void stream_describe(struct stream *stream, const struct step *pass, const struct node *node);
 void nest_plan(struct nest *nest, const struct step *pass, struct nest_limits limits, struct stream *streams,
 	       unsigned stream_count);
+/* The shape of its largest block. */
+struct block nest_block(const struct nest *nest);
 
 #endif

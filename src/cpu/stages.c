@@ -207,7 +207,7 @@ static const struct access *leading_access(const struct step *group, const struc
 static size_t longest_line_bytes(const struct step *group)
 {
 	const struct access *access;
-	size_t longest = 0;
+	size_t longest = 1;
 	for (unsigned i = 0; (access = step_access(group, i)); i++)
 		longest = max_size(longest, access->layout.shape[group->axis] * type_size(access->type));
 	return longest;

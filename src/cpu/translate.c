@@ -82,11 +82,12 @@ static int foresee_loops(const struct translator *translator, unsigned *spanned,
 	for (unsigned s = 0; s < routine->stream_count; s++)
 		stream_describe(&streams[s], translator->pass, &translator->pass->nodes[routine->stream_nodes[s]]);
 	struct nest nest;
-	nest_plan(&nest, translator->pass, (struct nest_limits){.capacity = ROUTINE_MAX_CAPACITY}, streams,
-		  routine->stream_count);
+	nest_plan(&nest, translator->pass, (struct nest_limits){.capacity = ROUTINE_MAX_CAPACITY, .piecewise = true},
+		  streams, routine->stream_count);
+	const struct block block = nest_block(&nest);
 	for (unsigned s = 0; s < routine->stream_count; s++)
 		translator->facts[routine->stream_nodes[s]].contiguous =
-			nest.block_rank == 1 && streams[s].stride[0] == (ptrdiff_t)streams[s].element_size;
+			!streams[s].piecewise && block_is_packed(&block, streams[s].element_size, streams[s].stride);
 	free(streams);
 	*spanned = 0;
 	for (unsigned i = 0; i < nest.block_rank; i++)
@@ -338,6 +339,7 @@ static uint32_t emit(const struct translator *translator, uint32_t index)
 	else
 		set_operands(translator, index, &instruction);
 	instruction.term_count = routine->term_count - instruction.first_term;
+	routine->limits.piecewise &= instruction.action != DO_COPY;
 	routine->reduces |= instruction.action == DO_REDUCE;
 	return facts->value = append(routine, &instruction);
 }
@@ -369,6 +371,7 @@ int routine_translate(struct routine *routine, const struct step *pass, const st
 	/* A node gives at most one instruction and its spread, and at most two terms. */
 	size_t nodes = pass->node_count;
 	*routine = (struct routine){.kernels = kernels,
+				    .limits.piecewise = true,
 				    .instructions = allocate(2 * nodes, sizeof *routine->instructions),
 				    .terms = allocate(2 * nodes, sizeof *routine->terms),
 				    .stream_nodes = allocate(nodes, sizeof *routine->stream_nodes)};

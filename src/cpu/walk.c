@@ -112,8 +112,6 @@ void routine_run(const struct routine *routine, const struct step *pass, const s
 				.changes = CHANGE_ANY};
 	open_streams(&cursor);
 	cursor.lookahead = choose_lookahead(pass);
-	cursor.block.rank = (unsigned)max_size(cursor.nest.block_rank, 2);
-	for (unsigned d = 0; d < DIMS; d++)
-		cursor.block.shape[d] = d < cursor.nest.block_rank ? cursor.nest.loops[d].block : 1;
+	cursor.block = nest_block(&cursor.nest);
 	walk(&cursor, cursor.nest.walk_count);
 }

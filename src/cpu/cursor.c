@@ -8,15 +8,28 @@
 static const ptrdiff_t no_strides[DIMS];
 static const double zero[2];
 
-static size_t count_of(const struct cursor *cursor, const struct instruction *instruction)
+static bool spans_loop(const struct cursor *cursor, unsigned spans, unsigned loop)
 {
-	return instruction->uniform ? 1 : cursor->count;
+	return loop < cursor->nest.block_rank && (spans & cursor->nest.loops[loop].axes);
 }
 
-static const struct block *block_of(const struct cursor *cursor, const struct instruction *instruction)
+static size_t count_of(const struct cursor *cursor, const struct instruction *instruction)
 {
-	static const struct block one_element = {2, {1, 1}};
-	return instruction->uniform ? &one_element : &cursor->block;
+	if (instruction->spans == ALL_AXES)
+		return cursor->count;
+	size_t count = 1;
+	for (unsigned d = 0; instruction->spans && d < cursor->block.rank; d++)
+		count *= spans_loop(cursor, instruction->spans, d) ? cursor->block.shape[d] : 1;
+	return count;
+}
+
+static struct block block_of(const struct cursor *cursor, const struct instruction *instruction)
+{
+	struct block block = cursor->block;
+	for (unsigned d = 0; d < block.rank; d++)
+		if (!spans_loop(cursor, instruction->spans, d))
+			block.shape[d] = 1;
+	return block;
 }
 
 static void *pack(const struct cursor *cursor, const struct instruction *instruction, const void *from,
@@ -24,12 +37,24 @@ static void *pack(const struct cursor *cursor, const struct instruction *instruc
 {
 	char *buffer = cursor_buffer(cursor, instruction);
 	size_t size = type_size(instruction->type);
-	if (instruction->uniform)
+	if (!instruction->spans)
 		return memcpy(buffer, from, size);
+	const struct block block = block_of(cursor, instruction);
 	ptrdiff_t stride[DIMS];
-	block_packed_strides(&cursor->block, size, stride);
-	block_copy(&cursor->block, size, buffer, stride, from, from_stride);
+	block_packed_strides(&block, size, stride);
+	block_copy(&block, size, buffer, stride, from, from_stride);
 	return buffer;
+}
+
+static const void *spread(const struct cursor *cursor, const struct instruction *instruction)
+{
+	const struct instruction *source = &cursor->routine->instructions[instruction->operand[0]];
+	const struct block block = block_of(cursor, source);
+	ptrdiff_t stride[DIMS];
+	block_packed_strides(&block, type_size(source->type), stride);
+	for (unsigned d = 0; d < block.rank; d++)
+		stride[d] = block.shape[d] > 1 ? stride[d] : 0;
+	return pack(cursor, instruction, cursor->values[instruction->operand[0]], stride);
 }
 
 static const void *pack_segments(const struct cursor *cursor, const struct instruction *instruction)
@@ -38,9 +63,9 @@ static const void *pack_segments(const struct cursor *cursor, const struct instr
 	const struct axis_map *map = &stream->map[lowest_axis(cursor->nest.loops[0].axes)];
 	const size_t edges[] = {0, map->low, map->high, cursor->block.shape[0]};
 	char *buffer = cursor_buffer(cursor, instruction);
-	struct block segment = cursor->block;
+	struct block segment = block_of(cursor, instruction);
 	ptrdiff_t stride[DIMS];
-	block_packed_strides(&cursor->block, stream->element_size, stride);
+	block_packed_strides(&segment, stream->element_size, stride);
 	for (unsigned k = 0; k < 3; k++) {
 		char *to = buffer + edges[k] * stream->element_size;
 		ptrdiff_t index = (ptrdiff_t)edges[k] + (k ? map->high_shift : map->low_shift);
@@ -76,7 +101,8 @@ static const void *gather(const struct cursor *cursor, const struct instruction 
 	const struct layout *layout = &cursor->pass->accesses[instruction->item].layout;
 	unsigned axis = cursor->pass->nodes[cursor->routine->stream_nodes[instruction->stream]].axis;
 	char *buffer = cursor_buffer(cursor, instruction);
-	if (!block_gather(block_of(cursor, instruction), stream->element_size, buffer, address, stream->stride,
+	const struct block block = block_of(cursor, instruction);
+	if (!block_gather(&block, stream->element_size, buffer, address, stream->stride,
 			  (struct gather_axis){layout->shape[axis], layout->stride[axis]},
 			  cursor->values[instruction->operand[0]]))
 		*cursor->frame->index_error = 1;
@@ -87,7 +113,8 @@ static const void *list_indices(const struct cursor *cursor, const struct instru
 {
 	const struct stream *stream = &cursor->streams[instruction->stream];
 	void *buffer = cursor_buffer(cursor, instruction);
-	block_positions(block_of(cursor, instruction), stream->position[0], stream->stride, buffer);
+	const struct block block = block_of(cursor, instruction);
+	block_positions(&block, stream->position[0], stream->stride, buffer);
 	return buffer;
 }
 
@@ -163,7 +190,7 @@ static const void *execute(const struct cursor *cursor, const struct instruction
 	case DO_GATHER:
 		return gather(cursor, instruction);
 	case DO_SPREAD:
-		return pack(cursor, instruction, cursor->values[instruction->operand[0]], no_strides);
+		return spread(cursor, instruction);
 	case DO_OPERATE:
 		return operate(cursor, instruction);
 	case DO_COMBINE:

@@ -22,8 +22,8 @@ struct placer {
 	struct routine *routine;
 	struct lifetime *lifetimes;
 	uint32_t first_free[WIDEST_ELEMENT + 1]; /* by element size: dead values whose buffers can be taken */
-	size_t unused_width; /* the part of width that loads have taken and are not expected to touch */
-	size_t width;	     /* of all the buffers, in bytes for each element of a block */
+	size_t light_width;			 /* the part of width that light values have taken */
+	size_t width;				 /* of all the buffers, in bytes for each element of a block */
 };
 
 /* Visits what an instruction reads: `for (k = 0; (value = operand_of(..., k)) != NO_ITEM; k++)`. */
@@ -73,7 +73,14 @@ static void connect_store(const struct placer *placer, uint32_t index, const uin
 
 static bool has_block_buffer(const struct instruction *instruction)
 {
-	return !instruction->uniform && instruction->action != DO_STORE && instruction->action != DO_COPY;
+	return instruction->spans && instruction->action != DO_STORE && instruction->action != DO_COPY;
+}
+
+/* Whether a value is small, or is read once where it lies, and so takes little of the cache. */
+static bool is_light(const struct instruction *instruction, const struct lifetime *lifetime)
+{
+	return instruction->spans != ALL_AXES ||
+	       (instruction->action == DO_LOAD && instruction->unbuffered && !lifetime->shared);
 }
 
 static void take_buffer(struct placer *placer, uint32_t index)
@@ -83,8 +90,8 @@ static void take_buffer(struct placer *placer, uint32_t index)
 	uint32_t donor = placer->first_free[size];
 	if (instruction->action == DO_REDUCE || placer->lifetimes[index].lasting || donor == NO_ITEM) {
 		instruction->buffer = placer->width;
-		if (instruction->action == DO_LOAD && instruction->unbuffered && !placer->lifetimes[index].shared)
-			placer->unused_width += size;
+		if (is_light(instruction, &placer->lifetimes[index]))
+			placer->light_width += size;
 		placer->width += instruction->action == DO_REDUCE ? 2 * total_size(instruction->type) : size;
 		return;
 	}
@@ -97,7 +104,7 @@ static void release_operands(struct placer *placer, uint32_t index)
 	const struct routine *routine = placer->routine;
 	for (uint32_t k = 0, value; (value = operand_of(routine, &routine->instructions[index], k)) != NO_ITEM; k++) {
 		struct lifetime *lifetime = &placer->lifetimes[value];
-		if (lifetime->last_use != index || lifetime->lasting || routine->instructions[value].uniform)
+		if (lifetime->last_use != index || lifetime->lasting || !routine->instructions[value].spans)
 			continue;
 		uint32_t *first_free = &placer->first_free[type_size(routine->instructions[value].type)];
 		lifetime->last_use = NO_ITEM;
@@ -112,8 +119,7 @@ static size_t choose_capacity(const struct placer *placer, const struct step *pa
 	size_t capacity = round_up(shape_count(pass->shape), MIN_CAPACITY);
 	if (!placer->width)
 		return capacity;
-	/* Operands read in place pass through the cache too, but need not stay. */
-	size_t width = placer->width - placer->unused_width * 7 / 8;
+	size_t width = placer->width - placer->light_width * 7 / 8;
 	size_t fitting = machine.l1_bytes / width / MIN_CAPACITY * MIN_CAPACITY;
 	return min_size(capacity, min_size(max_size(fitting, MIN_CAPACITY), ROUTINE_MAX_CAPACITY));
 }
@@ -123,8 +129,8 @@ static void lay_out_work(struct routine *routine, size_t width)
 	size_t end = width * routine->limits.capacity;
 	for (unsigned i = 0; i < routine->instruction_count; i++) {
 		struct instruction *instruction = &routine->instructions[i];
-		instruction->buffer = instruction->uniform ? end : instruction->buffer * routine->limits.capacity;
-		end += instruction->uniform ? WIDEST_ELEMENT : 0;
+		instruction->buffer = instruction->spans ? instruction->buffer * routine->limits.capacity : end;
+		end += instruction->spans ? 0 : WIDEST_ELEMENT;
 	}
 	routine->buffer_bytes = round_up(end, BUFFER_ALIGNMENT);
 	routine->work_bytes = routine->buffer_bytes + routine->stream_count * sizeof(struct stream) +

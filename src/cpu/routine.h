@@ -21,7 +21,7 @@ enum action {
 	DO_INDEX,
 	DO_LOAD,
 	DO_GATHER,
-	DO_SPREAD, /* repeats a uniform value over the block */
+	DO_SPREAD, /* repeats a value along the axes that it does not span */
 	DO_OPERATE,
 	DO_COMBINE,
 	DO_STORE,
@@ -36,7 +36,7 @@ struct instruction {
 	enum starspec_type type;
 	enum starspec_type operand_type; /* chooses the kernels */
 	unsigned triggers;		 /* the changes after which it must run again */
-	bool uniform;			 /* its value is one element, which holds for the whole block */
+	unsigned spans; /* the block's axes along which its value has elements; with none it is uniform, one element */
 	bool real_second;
 	bool unbuffered; /* a packed run finds its stream contiguous, and leaves its buffer alone */
 	bool snapshot;	 /* a load whose memory is overwritten while the value is still needed */

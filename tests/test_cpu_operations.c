@@ -260,6 +260,44 @@ static void test_casts_and_comparisons(void **state)
 	}
 }
 
+/* complex(-imag(z), real(z)), in place: once as one instruction, and once with real(z) stored as well. */
+static void check_turn(const struct kernels *kernels, enum starspec_type type, bool shares_part)
+{
+	struct column before, z, part;
+	struct model model = {.step.shape = {COUNT}};
+	struct access view = model_view(&model, type, (struct arrangement){0}, NULL);
+	struct node node = {.op = NODE_REAL, .type = type_real(type), .operand = {model_load(&model, view)}};
+	struct node turn = {.op = NODE_COMPLEX, .type = type, .operand = {0, model_node(&model, node)}};
+	node.op = NODE_IMAG;
+	node.operand[0] = model_node(&model, node);
+	node.op = NODE_NEGATE;
+	turn.operand[0] = model_node(&model, node);
+	model_write(&model, NODE_STORE, view, model_node(&model, turn));
+	if (shares_part)
+		model_write(&model, NODE_STORE, model_view(&model, node.type, (struct arrangement){0}, NULL),
+			    turn.operand[1]);
+	fill(&before, type, 0);
+	z = before;
+	part.type = node.type;
+	host_run(kernels, &model.step, &model.step,
+		 (struct frame){.base = (char *[]){(char *)z.f64, (char *)part.f64}});
+	step_free(&model.step);
+	for (size_t i = 0; i < COUNT; i++) {
+		number old = element(&before, i);
+		assert_agrees(kernels, &turn, i, element(&z, i), CMPLXL(-cimagl(old), creall(old)));
+		if (shares_part)
+			assert_agrees(kernels, &node, i, element(&part, i), creall(old));
+	}
+}
+
+static void test_products_by_i(void **state)
+{
+	(void)state;
+	for (unsigned rank = 0; kernels_available(rank); rank++)
+		for (unsigned k = 0; k < 4; k++)
+			check_turn(kernels_available(rank), k % 2 ? STARSPEC_C64 : STARSPEC_C128, k / 2);
+}
+
 static void check_logic(const struct kernels *kernels, enum starspec_type type)
 {
 	struct column in[3] = {{.type = STARSPEC_I32}, {.type = STARSPEC_I32}}, out;
@@ -325,6 +363,7 @@ int main(void)
 		cmocka_unit_test(test_arithmetic),
 		cmocka_unit_test(test_functions),
 		cmocka_unit_test(test_casts_and_comparisons),
+		cmocka_unit_test(test_products_by_i),
 		cmocka_unit_test(test_logic_and_choice),
 		cmocka_unit_test(test_reductions_pass_on_nan_and_infinity),
 	};

@@ -152,6 +152,21 @@ static void absorb_scaled(const struct translator *translator, uint32_t index)
 	}
 }
 
+/* complex(-imag(z), real(z)), as a product by i is written, takes one instruction instead of four. */
+static void absorb_turn(const struct translator *translator, uint32_t index)
+{
+	const struct node *nodes = translator->pass->nodes;
+	const uint32_t negation = nodes[index].operand[0], real = nodes[index].operand[1];
+	const uint32_t imaginary = nodes[negation].operand[0];
+	if (nodes[negation].op != NODE_NEGATE || nodes[imaginary].op != NODE_IMAG || nodes[real].op != NODE_REAL ||
+	    nodes[imaginary].operand[0] != nodes[real].operand[0] || !may_absorb(translator, index, negation) ||
+	    !may_absorb(translator, index, imaginary) || !may_absorb(translator, index, real))
+		return;
+	struct node_facts *facts = translator->facts;
+	facts[index].turns = facts[negation].absorbed = facts[imaginary].absorbed = facts[real].absorbed = true;
+	facts[index].turned = nodes[real].operand[0];
+}
+
 static void absorb_operands(const struct translator *translator, uint32_t index)
 {
 	const struct node *node = &translator->pass->nodes[index];
@@ -160,6 +175,8 @@ static void absorb_operands(const struct translator *translator, uint32_t index)
 		absorb_terms(translator, index);
 	else if (is_combination(node) && node->op == NODE_MULTIPLY)
 		absorb_scaled(translator, index);
+	else if (node->op == NODE_COMPLEX)
+		absorb_turn(translator, index);
 	else if (node->op == NODE_STORE && translator->pass->nodes[first].op == NODE_LOAD)
 		translator->facts[first].absorbed =
 			translator->facts[first].uses == 1 && !is_overwritten(translator, first);

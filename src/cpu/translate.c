@@ -157,6 +157,8 @@ static uint32_t emit(const struct translator *translator, uint32_t index)
 		instruction.source = translator->facts[node->operand[0]].stream;
 	else if (instruction.action == DO_COMBINE)
 		set_terms(translator, index, &instruction);
+	else if (facts->turns)
+		instruction.operand[0] = emit(translator, facts->turned);
 	else
 		set_operands(translator, index, &instruction);
 	instruction.term_count = routine->term_count - instruction.first_term;

@@ -11,8 +11,9 @@ struct node_facts {
 	bool contiguous;
 	bool absorbed;	/* its one user does its work */
 	bool rescales;	/* a product of an absorbed sum or product, and a real scalar */
+	bool turns;	/* a NODE_COMPLEX that multiplies the node `turned` by i */
 	unsigned spine; /* of a sum: the operand that comes first, and may be a sum itself */
-	uint32_t stream, value, spread;
+	uint32_t turned, stream, value, spread;
 };
 
 struct translator {

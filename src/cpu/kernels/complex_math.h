@@ -69,6 +69,12 @@ KERNEL void NAME(operate_complex)(const struct operation *operation)
 			out[2 * i] = x[2 * i];
 			out[2 * i + 1] = -x[2 * i + 1];
 		}
+	} else if (op == NODE_COMPLEX) {
+		EACH (i, count) {
+			ELEMENT real = x[2 * i], imaginary = x[2 * i + 1];
+			out[2 * i] = -imaginary;
+			out[2 * i + 1] = real;
+		}
 	} else if (op == NODE_ABS2) {
 		EACH (i, count)
 			out[i] = x[2 * i] * x[2 * i] + x[2 * i + 1] * x[2 * i + 1];

@@ -4,7 +4,10 @@
 
 #include "program/node.h"
 
-/* One node applied to count elements. out may be an operand of its own type, but overlaps nothing otherwise. */
+/*
+ * One node applied to count elements. out may be an operand of its own type, but overlaps nothing otherwise.
+ * NODE_COMPLEX of one complex operand multiplies it by i.
+ */
 struct operation {
 	enum node_op op;
 	enum starspec_type type;

@@ -24,7 +24,7 @@ static fftw_complex *filled(size_t count)
 {
 	fftw_complex *values = fftw_alloc_complex(count);
 	MUST(!values);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; values && i < count; i++) {
 		values[i][0] = (double)(i * 7 % 1021) / 1021 - 0.5;
 		values[i][1] = (double)(i * 11 % 509) / 509 - 0.5;
 	}

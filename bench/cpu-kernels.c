@@ -90,7 +90,7 @@ static void add_scalars(struct trial *trial)
 {
 	static const char *const names[] = {"w0", "w1", "w2", "w3",  "w4",  "w5", "w6",
 					    "w7", "w8", "w9", "w10", "w11", "w12"};
-	for (unsigned i = 0; i < STENCIL_POINTS; i++) {
+	for (unsigned i = 0; i < STENCIL_POINTS && strstr(trial->kernel->statements, names[i]); i++) {
 		trial->operands.scalar[i] = 1.0 / (3 + i);
 		trial->args[trial->array_count + i] =
 			(struct starspec_raw_arg){.name = names[i], .value = trial->operands.scalar[i]};

@@ -25,6 +25,14 @@ struct column {
 	};
 };
 
+/* Unlike real + I * imaginary, keeps infinities and signed zeros. Not every compiler has CMPLXL. */
+static number pair(long double real, long double imaginary)
+{
+	number result;
+	memcpy(&result, (long double[]){real, imaginary}, sizeof result);
+	return result;
+}
+
 static number element(const struct column *column, size_t i)
 {
 	if (type_is_integer(column->type))
@@ -32,8 +40,8 @@ static number element(const struct column *column, size_t i)
 	if (!type_is_complex(column->type))
 		return column->type == STARSPEC_F32 ? column->f32[i] : column->f64[i];
 	if (column->type == STARSPEC_C64)
-		return CMPLXL(column->f32[2 * i], column->f32[2 * i + 1]);
-	return CMPLXL(column->f64[2 * i], column->f64[2 * i + 1]);
+		return pair(column->f32[2 * i], column->f32[2 * i + 1]);
+	return pair(column->f64[2 * i], column->f64[2 * i + 1]);
 }
 
 /* The first two columns of a real type meet in every pair of values. */
@@ -76,13 +84,13 @@ static uint64_t integer_result(enum node_op op, int64_t a, int64_t b)
 static number real_result(enum node_op op, long double a, long double b)
 {
 	const number results[NODE_OP_COUNT] = {
-		[NODE_NEGATE] = -a,	      [NODE_ABS] = fabsl(a),	 [NODE_SQRT] = sqrtl(a),
-		[NODE_EXP] = expl(a),	      [NODE_LOG] = logl(a),	 [NODE_SIN] = sinl(a),
-		[NODE_COS] = cosl(a),	      [NODE_TAN] = tanl(a),	 [NODE_TANH] = tanhl(a),
-		[NODE_FLOOR] = floorl(a),     [NODE_ADD] = a + b,	 [NODE_SUBTRACT] = a - b,
-		[NODE_MULTIPLY] = a * b,      [NODE_DIVIDE] = a / b,	 [NODE_POW] = powl(a, b),
-		[NODE_ATAN2] = atan2l(a, b),  [NODE_FMIN] = fminl(a, b), [NODE_FMAX] = fmaxl(a, b),
-		[NODE_COMPLEX] = CMPLXL(a, b)};
+		[NODE_NEGATE] = -a,	     [NODE_ABS] = fabsl(a),	[NODE_SQRT] = sqrtl(a),
+		[NODE_EXP] = expl(a),	     [NODE_LOG] = logl(a),	[NODE_SIN] = sinl(a),
+		[NODE_COS] = cosl(a),	     [NODE_TAN] = tanl(a),	[NODE_TANH] = tanhl(a),
+		[NODE_FLOOR] = floorl(a),    [NODE_ADD] = a + b,	[NODE_SUBTRACT] = a - b,
+		[NODE_MULTIPLY] = a * b,     [NODE_DIVIDE] = a / b,	[NODE_POW] = powl(a, b),
+		[NODE_ATAN2] = atan2l(a, b), [NODE_FMIN] = fminl(a, b), [NODE_FMAX] = fmaxl(a, b),
+		[NODE_COMPLEX] = pair(a, b)};
 	return results[op];
 }
 
@@ -106,9 +114,9 @@ static number complex_result(enum node_op op, number a, number b, bool real_seco
 					       [NODE_TANH] = ctanhl(a),
 					       [NODE_ADD] = a + b,
 					       [NODE_SUBTRACT] = a - b,
-					       [NODE_MULTIPLY] = real_second ? CMPLXL(p * r, q * r)
-									     : CMPLXL(p * r - q * s, p * s + q * r),
-					       [NODE_DIVIDE] = real_second ? CMPLXL(p / r, q / r) : a / b,
+					       [NODE_MULTIPLY] = real_second ? pair(p * r, q * r)
+									     : pair(p * r - q * s, p * s + q * r),
+					       [NODE_DIVIDE] = real_second ? pair(p / r, q / r) : a / b,
 					       [NODE_POW] = b == 0 ? 1 : cpowl(a, b)};
 	return results[op];
 }
@@ -284,7 +292,7 @@ static void check_turn(const struct kernels *kernels, enum starspec_type type, b
 	step_free(&model.step);
 	for (size_t i = 0; i < COUNT; i++) {
 		number old = element(&before, i);
-		assert_agrees(kernels, &turn, i, element(&z, i), CMPLXL(-cimagl(old), creall(old)));
+		assert_agrees(kernels, &turn, i, element(&z, i), pair(-cimagl(old), creall(old)));
 		if (shares_part)
 			assert_agrees(kernels, &node, i, element(&part, i), creall(old));
 	}

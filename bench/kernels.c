@@ -10,7 +10,7 @@
 #define MIB ((size_t)1 << 20)
 #define COPY_BYTES (1024 * MIB)
 
-enum { REPEATS = 8, ROUNDS = 7, MAX_ARRAYS = 9, DIAMOND_POINTS = 13 };
+enum { REPEATS = 32, ROUNDS = 5, MAX_ARRAYS = 9, DIAMOND_POINTS = 13 };
 
 struct operand {
 	const char *name;

@@ -14,8 +14,8 @@ from typing import Any
 import cupy
 
 MIB = 1 << 20
-REPEATS = 8
-ROUNDS = 7
+REPEATS = 32
+ROUNDS = 5
 
 Array = Any
 Work = Callable[[], object]

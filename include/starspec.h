@@ -37,6 +37,16 @@ struct starspec_tiling {
 	uint64_t reserved[8];
 };
 
+struct starspec_tiling_spec {
+	unsigned whole_axes; /* bit d: do not cut axis d */
+	unsigned processes;  /* the ranks that will share the array; 0: one */
+	uint32_t where;	     /* the kinds of worker to suit, as in starspec_options */
+	uint64_t reserved[4];
+};
+/* Tiles that suit this process's workers, their memory and their caches. The slowest axes are cut first. */
+int starspec_tiling_propose(struct starspec_tiling *tiling, enum starspec_type type, unsigned ndim, const size_t *shape,
+			    const struct starspec_tiling_spec *spec);
+
 /* Storage owned by StarPU. With ndim 0, a single element. */
 int starspec_array_create(starspec_array_t *array, enum starspec_type type, unsigned ndim, const size_t *shape,
 			  const struct starspec_tiling *tiling);

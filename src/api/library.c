@@ -7,6 +7,7 @@
 #include "cpu/wisdom.h"
 #include "graph/flight.h"
 #include "graph/scratch.h"
+#include "graph/tiling/tiled.h"
 #include "worker/hook.h"
 #include "worker/report.h"
 #include "worker/worker.h"
@@ -92,6 +93,7 @@ static int stop(void)
 	(void)failure_take();
 	write_results();
 	note(hooks_unregister_all());
+	tiled_forget();
 	storages_retire();
 	scratches_drop(true);
 	programs_forget();

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "cpu/wisdom.h"
 #include "graph/scratch.h"
+#include "graph/tiling/tiled.h"
 #include "worker/report.h"
 #include "worker/worker.h"
 
@@ -49,6 +50,7 @@ int starspec_cache_clear(void)
 	TRY(check_may_block("starspec_cache_clear()"));
 	TRY(workers_visit(0, clear, NULL));
 	scratches_drop(false);
+	tiled_forget();
 	return 0;
 }
 

@@ -43,6 +43,11 @@ static struct hold *obstacle(const struct datum *datum, bool writes)
 	return standing(writes ? datum->write_waits_for : datum->read_waits_for);
 }
 
+bool holds_delay(const struct datum *datum)
+{
+	return obstacle(datum, true) != NULL;
+}
+
 static void note_access(struct datum *datum, bool writes, uint64_t serial)
 {
 	datum->write_waits_for = serial;

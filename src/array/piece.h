@@ -9,6 +9,8 @@
 /* The storage with each run of uncut axes merged into one, and the view in those coordinates. */
 struct placement {
 	size_t element_size, shape[DIMS], tile[DIMS];
+	size_t grid[DIMS];
+	const size_t *cuts[DIMS]; /* NULL where the tiles are evenly spaced */
 	struct layout layout;
 	struct affine affine;
 	bool untiled;
@@ -23,6 +25,11 @@ struct piece {
 
 /* Fails where the view reshapes or reinterprets an axis that tiles cut. Maps do not count. It must not be empty. */
 int placement_of(const struct storage *storage, const struct access *view, struct placement *placement);
+/* The same for tiles of any extents: tile i of axis d runs from cuts[d][i] to cuts[d][i + 1]. cuts is borrowed. */
+int placement_among_cuts(const struct storage *storage, size_t *const cuts[DIMS], const struct access *view,
+			 struct placement *placement);
+/* Which of count intervals between ascending cuts holds index. */
+size_t interval_of(const size_t *cuts, size_t count, size_t index);
 /* How many indices from index on, along one axis of the view, stay in one tile. */
 size_t placement_run(const struct placement *placement, unsigned axis, size_t index);
 /* The box must lie in one tile. */

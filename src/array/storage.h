@@ -2,8 +2,8 @@
 #ifndef STARSPEC_ARRAY_STORAGE_H
 #define STARSPEC_ARRAY_STORAGE_H
 
+#include "array/distribution.h"
 #include "worker/buffer.h"
-#include "worker/datum.h"
 
 enum storage_kind { STORAGE_OWNED, STORAGE_REGISTERED, STORAGE_WRAPPED, STORAGE_TEMPORARY };
 
@@ -17,7 +17,8 @@ struct storage {
 	struct datum **tiles; /* NULL for a temporary, and once retired */
 	void *host;	      /* registered memory */
 	bool pinned, retired;
-	uint64_t chain; /* a temporary's */
+	uint64_t chain;			   /* a temporary's */
+	struct distribution *distribution; /* NULL where this process holds every tile */
 
 	atomic_uint references;
 	struct storage *next, **link;

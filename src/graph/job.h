@@ -27,4 +27,15 @@ void job_describe(const struct job *job, struct text *description);
 /* The one way in which tasks are submitted: prepared jobs, in order, and none of them if one must be refused. */
 int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options);
 
+/* Lets the caller submit other things among the tasks, under the submission lock. */
+struct interlude {
+	/* Gets the outcome of the checks, and gives the one that counts. */
+	int (*decide)(void *arg, int status);
+	/* Before the first task, and after each. */
+	int (*between)(void *arg, size_t submitted);
+	void *arg;
+};
+int jobs_submit_with(const struct job *jobs, size_t count, const struct starspec_options *options,
+		     const struct interlude *interlude);
+
 #endif

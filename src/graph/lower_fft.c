@@ -94,7 +94,7 @@ static int add_unhalved(struct sequence *sequence, const struct access *out, con
 
 static int add_fft(struct sequence *sequence, struct access out, struct access in, const struct fft_detail *detail)
 {
-	struct transform transform = {.direction = detail->direction};
+	struct transform transform = {.direction = detail->direction, .spoils_input = detail->destroy_input};
 	TRY(check_types(&out, &in, detail->direction));
 	TRY(choose_axes(&out, &in, detail, &transform));
 	TRY(check_shapes(&out, &in, &transform));

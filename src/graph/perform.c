@@ -2,10 +2,11 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "graph/recording.h"
+#include "graph/tiling/tiled.h"
 
 bool storage_is_plain(const struct storage *storage)
 {
-	return storage->tile_count <= 1;
+	return storage->tile_count <= 1 && !storage->distribution;
 }
 
 int job_bind(struct job *job, const struct slot *slots, uint32_t where)
@@ -19,6 +20,7 @@ void recording_invalidate(struct recording *recording)
 {
 	program_release(recording->program);
 	recording->program = NULL;
+	recording->checked = false;
 }
 
 static int check_temporaries(const struct sequence *sequence)
@@ -33,15 +35,20 @@ static int check_temporaries(const struct sequence *sequence)
 	return status;
 }
 
+static bool is_tiled(const struct sequence *sequence)
+{
+	for (unsigned i = 0; i < sequence->slot_count; i++)
+		if (sequence->slots[i].owner && !storage_is_plain(sequence->slots[i].owner))
+			return true;
+	return false;
+}
+
 static int compile(struct recording *recording, const char *name)
 {
 	if (recording->program && recording->program->fusion == settings.fusion)
 		return 0;
-	recording_invalidate(recording);
-	TRY(check_temporaries(&recording->sequence));
-	for (unsigned i = 0; i < recording->sequence.slot_count; i++)
-		if (recording->sequence.slots[i].owner && !storage_is_plain(recording->sequence.slots[i].owner))
-			return fail(ENOTSUP, "operations on tiled arrays are not supported");
+	program_release(recording->program);
+	recording->program = NULL;
 	struct sequence source;
 	TRY(sequence_copy(&source, &recording->sequence));
 	for (unsigned i = 0; i < source.step_count; i++)
@@ -69,6 +76,11 @@ int recording_perform(struct recording *recording, enum action action, const str
 	if (!where)
 		return fail(ENODEV, "no worker suits options.where of the chain and of each of its operations");
 	TRY(recording_check_owners(recording));
+	if (!recording->checked)
+		TRY(check_temporaries(&recording->sequence));
+	recording->checked = true;
+	if (is_tiled(&recording->sequence))
+		return tiled_perform(recording, action, where, options, description);
 	TRY(compile(recording, options->name));
 	if (!recording->program->buffer_count) {
 		if (action == ACTION_DESCRIBE)

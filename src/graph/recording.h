@@ -18,7 +18,8 @@ struct recording {
 	double *scalars;
 	uint32_t excluded; /* kinds of worker that some operation's `where` left out */
 
-	struct program *program; /* the compiled form, or NULL */
+	bool checked;		 /* its temporaries are written before they are read */
+	struct program *program; /* the compiled form on plain arrays, or NULL */
 };
 
 enum action { ACTION_SUBMIT, ACTION_WARM_UP, ACTION_DESCRIBE };

@@ -177,6 +177,12 @@ static void abandon(const struct job *jobs, size_t count, int status)
 
 int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options)
 {
+	return jobs_submit_with(jobs, count, options, NULL);
+}
+
+int jobs_submit_with(const struct job *jobs, size_t count, const struct starspec_options *options,
+		     const struct interlude *interlude)
+{
 	struct starpu_task *tasks = NULL;
 	struct starpu_task **tail = &tasks;
 	int status = 0;
@@ -189,6 +195,8 @@ int jobs_submit(const struct job *jobs, size_t count, const struct starspec_opti
 	for (size_t j = 0; j < count; j++)
 		for (unsigned b = 0; b < jobs[j].program->buffer_count; b++)
 			jobs[j].data[b]->promised = false;
+	if (interlude && !(status = interlude->decide(interlude->arg, status)))
+		status = interlude->between(interlude->arg, 0);
 	for (size_t j = 0; tasks; j++) {
 		struct starpu_task *task = tasks;
 		tasks = ((struct ticket *)task->cl_arg)->next;
@@ -196,6 +204,8 @@ int jobs_submit(const struct job *jobs, size_t count, const struct starspec_opti
 			discard(task);
 		else if ((status = launch(task, &jobs[j], options)) && j > 0)
 			abandon(jobs + j, count - j, status);
+		else if (!status && interlude && (status = interlude->between(interlude->arg, j + 1)))
+			abandon(jobs + j + 1, count - j - 1, status);
 	}
 	submission_unlock();
 	return status;

@@ -42,7 +42,7 @@ struct transform {
 	unsigned axes;
 	unsigned halved; /* the bit of the halved axis; 0 for a complex transform */
 	enum starspec_direction direction;
-	unsigned unused;
+	unsigned spoils_input; /* the caller has no more use for the input: for tiling, which saves memory by it */
 	double scale;
 };
 

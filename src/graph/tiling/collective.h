@@ -1,0 +1,22 @@
+/*
+ * A call on distributed arrays is accepted by all ranks or by none. A rank that refuses it before it reaches the
+ * agreement must still take part in one, or the others would wait for ever.
+ */
+#ifndef STARSPEC_GRAPH_TILING_COLLECTIVE_H
+#define STARSPEC_GRAPH_TILING_COLLECTIVE_H
+
+#include "array/array.h"
+#include "program/sequence.h"
+
+/* That of the first distributed array, or NULL. */
+const struct distribution *collective_distribution(const struct sequence *sequence);
+int collective_check_arrays(const struct sequence *sequence, const struct distribution *distribution);
+
+/* An entry point names its arrays, any of which may be NULL, and passes its result through collective_leave(). */
+void collective_enter(const struct starspec_array *array);
+void collective_enter_sequence(const struct sequence *sequence);
+int collective_leave(int status);
+/* With no distribution, gives the proposal's own status. */
+int collective_agree(const struct distribution *distribution, struct proposal proposal);
+
+#endif

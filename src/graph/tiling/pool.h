@@ -1,0 +1,18 @@
+/*
+ * The handles that serve as exchange buffers, used under the submission lock. Every operation gets the same ones, and
+ * StarPU orders their uses, so queued operations add nothing to the memory that one of them needs.
+ */
+#ifndef STARSPEC_GRAPH_TILING_POOL_H
+#define STARSPEC_GRAPH_TILING_POOL_H
+
+#include "graph/tiling/plan.h"
+
+/* One for each of the plan's buffers. They stay until the next call. */
+int pool_lend(const struct tiled_plan *plan, struct datum **buffers);
+void pool_empty(void);
+
+/* A handle like the pool's, but outside it. */
+int exchange_handle_create(size_t bytes, struct datum **datum);
+void exchange_handle_drop(struct datum *datum);
+
+#endif

@@ -1,0 +1,18 @@
+/* Data that is larger than a worker's memory. */
+#ifndef STARSPEC_GRAPH_TILING_ROOM_H
+#define STARSPEC_GRAPH_TILING_ROOM_H
+
+#include "graph/tiling/plan.h"
+
+/* The least memory that a task may have to fit in, on the kinds of worker in `where`. */
+size_t room_bytes(uint32_t where);
+/* Whether data stays in host memory, so that a task pays nothing for the parts of a tile that it does not read. */
+bool room_is_shared(uint32_t where);
+/* Refuses a plan on which StarPU would stall for lack of host memory, and says whether a GPU must stream it. */
+int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where, bool *streams);
+/* Prepares a program for the kinds of worker, among `where`, whose memory holds its data. */
+int room_prepare(struct program *program, uint32_t where);
+/* Once the tasks submitted so far are done with it, copies a value to the host and makes it first to be evicted. */
+int room_vacate(struct datum *datum);
+
+#endif

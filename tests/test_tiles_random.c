@@ -1,0 +1,67 @@
+/* Seeded random shapes, views and tilings against the untiled result. */
+#include "tests/tiles/trial.h"
+
+#include <stdlib.h>
+
+enum { MAX_REGISTERED = 1 << 16 };
+
+static void *registered[MAX_REGISTERED];
+static size_t registered_count;
+
+/* StarPU 1.3 describes a tile of registered memory only if it has at most three strides. */
+static starspec_array_t make_twin(uint64_t *seed, enum starspec_type type, unsigned ndim, const size_t *shape,
+				  const struct starspec_tiling *tiling)
+{
+	starspec_array_t array;
+	size_t count = 1;
+	for (unsigned d = 0; d < ndim; d++)
+		count *= shape[d];
+	if (draw_below(seed, 2) || ndim > 3 || registered_count == MAX_REGISTERED) {
+		assert_ok(starspec_array_create(&array, type, ndim, shape, tiling));
+		return array;
+	}
+	registered[registered_count] = calloc(count, size_of_type(type));
+	assert_ok(starspec_array_register(&array, registered[registered_count++], type, ndim, shape, tiling));
+	return array;
+}
+
+/* On a GPU each new shape costs a compilation. */
+static void run(void **state, enum trial_kind kind, unsigned cpu_count, unsigned gpu_count)
+{
+	const struct starspec_options *options = options_of(state);
+	run_tile_trials(kind, options->where == STARPU_CUDA ? gpu_count : cpu_count, make_twin, options);
+	while (registered_count)
+		free(registered[--registered_count]);
+}
+
+static void transforms(void **state)
+{
+	run(state, TRIAL_TRANSFORM, 150, 8);
+}
+
+static void assignments(void **state)
+{
+	run(state, TRIAL_ASSIGNMENT, 150, 6);
+}
+
+static void rearrangements(void **state)
+{
+	run(state, TRIAL_REARRANGEMENT, 100, 4);
+}
+
+static void functions(void **state)
+{
+	run(state, TRIAL_FUNCTION, 50, 0);
+}
+
+static void chains(void **state)
+{
+	run(state, TRIAL_CHAIN, 40, 2);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {ON_EACH_WORKER(transforms), ON_EACH_WORKER(assignments),
+					   ON_EACH_WORKER(rearrangements), ON_CPU(functions), ON_EACH_WORKER(chains)};
+	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
+}

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SECTOR = 32 };
-
 double line_access_traffic(const struct line_access *access, const struct line_batch *batch)
 {
 	double whole = (double)access->extent * (double)type_size(access->access->type);

@@ -4,6 +4,8 @@
 
 #include "cuda/lines_graph.h"
 
+enum { SECTOR = 32 }; /* the bytes that device memory moves at a time */
+
 struct line_batch {
 	size_t lines;
 	bool strided; /* consecutive lines are closer in memory than consecutive elements of one */

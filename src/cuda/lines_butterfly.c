@@ -83,9 +83,9 @@ static void emit_composite(struct text *source, enum starspec_type type, unsigne
 
 static void emit_butterfly(struct text *source, enum starspec_type type, unsigned radix, uint64_t *defined)
 {
-	if (*defined & bit(radix))
+	if (*defined & bit_of(radix))
 		return;
-	*defined |= bit(radix);
+	*defined |= bit_of(radix);
 	unsigned prime = 2, power = 1;
 	while (radix % prime)
 		prime++;

@@ -124,7 +124,7 @@ static void emit_transform(struct emitter *e, unsigned number)
 	const struct line_action *action = &e->kernel->schedule.actions[number];
 	const struct line_value *value = &e->kernel->graph.values[action->value];
 	bool backward = value->transform->direction == STARSPEC_BACKWARD;
-	declare_line(e, "h", number, action->side);
+	emit_line_declaration(e, "h", number, action->side);
 	if (!value->transform->halved)
 		text_printf(e->out, "\tcomplex_transform<%u, %s>", !action->side, backward ? "true" : "false");
 	else
@@ -173,7 +173,7 @@ static void emit_actions(struct emitter *e)
 		if (action->kind == ACTION_TRANSFORM)
 			emit_transform(e, first);
 		else if (action->kind != ACTION_FORGET)
-			emit_loop(e, first, end - first);
+			emit_line_loop(e, first, end - first);
 		if (!first && e->kernel->plan.lookahead)
 			emit_prefetches(e);
 		for (unsigned a = first; a < end; a++) {
@@ -197,7 +197,7 @@ void line_kernel_emit(struct text *source, const struct line_kernel *kernel, str
 	emit_actions(&e);
 
 	emit_prelude(source);
-	emit_memory_functions(source);
+	emit_line_memory_functions(source);
 	emit_line_transforms(source, kernel);
 	text_printf(source, "struct Arguments { char *pointers[%u]; i64 words[%u]; f64 scalars[%u]; };\n",
 		    arguments->pointer_count, arguments->word_count, arguments->scalar_count + 1);

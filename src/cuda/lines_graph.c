@@ -39,7 +39,7 @@ static const char *add_value(struct line_graph *graph, struct line_value value, 
 		value.reads |= graph->values[value.node.operand[i]].reads;
 	}
 	if (value.node.op == NODE_LOAD)
-		value.reads = bit(value.node.item);
+		value.reads = bit_of(value.node.item);
 	graph->values[graph->value_count++] = value;
 	return NULL;
 }
@@ -153,9 +153,9 @@ static const char *find_overlaps(struct line_graph *graph, struct line_access *s
 			continue;
 		if (other->written)
 			return "the group writes the same memory twice";
-		store->clobbers |= bit(i);
+		store->clobbers |= bit_of(i);
 		if (other->extent != store->extent || !access_same(store->access, other->access))
-			store->crosses |= bit(i);
+			store->crosses |= bit_of(i);
 	}
 	return NULL;
 }

@@ -44,7 +44,7 @@ static inline bool line_value_stores(const struct line_value *value)
 	return value->node.op == NODE_STORE;
 }
 
-static inline uint64_t bit(unsigned number)
+static inline uint64_t bit_of(unsigned number)
 {
 	return (uint64_t)1 << number;
 }

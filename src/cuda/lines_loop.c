@@ -24,7 +24,7 @@ struct loop {
 	bool used[LINES_MAX_VALUES];
 };
 
-void emit_memory_functions(struct text *source)
+void emit_line_memory_functions(struct text *source)
 {
 	text_printf(source, "%s", memory_functions);
 }
@@ -64,7 +64,7 @@ static void emit_memory_call(struct emitter *e, unsigned number, enum starspec_t
 	const struct line_access *access = &graph->accesses[number];
 	bool whole = is_aligned(access->access, type_size(access->access->type), DIMS), overwritten = false;
 	for (unsigned i = 0; i < graph->access_count; i++)
-		overwritten |= (graph->accesses[i].clobbers & bit(number)) != 0;
+		overwritten |= (graph->accesses[i].clobbers & bit_of(number)) != 0;
 	const char *function = access->written ? "store" : overwritten || !whole ? "load" : "fetch";
 	text_printf(e->out, "%s%s((%s *)(a%u", function, whole ? "" : "_parts",
 		    type_name(whole ? type : type_real(type)), number);
@@ -184,13 +184,13 @@ static void emit_chunk(struct emitter *e, const struct loop *loop)
 			emit_transfer(e, loop, v);
 }
 
-void declare_line(struct emitter *e, const char *prefix, unsigned action, unsigned side)
+void emit_line_declaration(struct emitter *e, const char *prefix, unsigned action, unsigned side)
 {
 	const struct line_value *value = &e->kernel->graph.values[e->kernel->schedule.actions[action].value];
 	text_printf(e->out, "\t%s %s%u[Side%u::SLOTS];\n", type_name(value->node.type), prefix, action, side);
 }
 
-void emit_loop(struct emitter *e, unsigned first, unsigned count)
+void emit_line_loop(struct emitter *e, unsigned first, unsigned count)
 {
 	const struct line_graph *graph = &e->kernel->graph;
 	const struct line_action *actions = e->kernel->schedule.actions;
@@ -206,7 +206,7 @@ void emit_loop(struct emitter *e, unsigned first, unsigned count)
 		if (loop.stores)
 			clobbers |= graph->accesses[graph->values[actions[a].value].node.item].clobbers;
 		else
-			declare_line(e, "h", a, loop.side);
+			emit_line_declaration(e, "h", a, loop.side);
 	}
 	line_graph_mark(graph, e->held, loop.used);
 	loop.chunk = choose_chunk(e, &loop);
@@ -215,7 +215,7 @@ void emit_loop(struct emitter *e, unsigned first, unsigned count)
 	text_printf(e->out, "\t{\n\ttypedef Side%u Side;\n%s", loop.side, clobbers ? "\tbarrier();\n" : "");
 	for (unsigned v = 0; v < graph->value_count; v++) {
 		if (loop.used[v] && is_elsewhere(e, &loop, v)) {
-			declare_line(e, "moved", e->holder[v], loop.side);
+			emit_line_declaration(e, "moved", e->holder[v], loop.side);
 			text_printf(e->out, "\tchange_side<%u>(h%u, moved%u, line, t);\n", !loop.side, e->holder[v],
 				    e->holder[v]);
 		}

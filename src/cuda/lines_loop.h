@@ -18,10 +18,10 @@ struct emitter {
 };
 
 /* The device functions that the loops call. */
-void emit_memory_functions(struct text *source);
+void emit_line_memory_functions(struct text *source);
 /* Declares registers, named prefix<action>, for the action's value on a side. */
-void declare_line(struct emitter *e, const char *prefix, unsigned action, unsigned side);
+void emit_line_declaration(struct emitter *e, const char *prefix, unsigned action, unsigned side);
 /* Writes count joined actions as one loop. */
-void emit_loop(struct emitter *e, unsigned first, unsigned count);
+void emit_line_loop(struct emitter *e, unsigned first, unsigned count);
 
 #endif

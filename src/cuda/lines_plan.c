@@ -1,11 +1,19 @@
-/* Chooses radices and the shape of a block, by a model of the cycles that a multiprocessor spends on a line. */
+/*
+ * Chooses radices and the shape of a block, by a model of the cycles that a multiprocessor spends on a line. Its
+ * coefficients are fitted to timings on an H100; elsewhere they may cost speed, never correctness.
+ */
 #include "cuda/lines_plan.h"
 
 #include "cuda/device.h"
 
 #include <math.h>
 
-enum { REGISTER_FILE = 65536, MAX_REGISTERS = 255, MAX_BLOCK = 1024, MAX_RESIDENT_BLOCKS = 16, CACHE_LINE = 128 };
+enum { MAX_REGISTERS = 255, MAX_BLOCK = 1024, MAX_RESIDENT_BLOCKS = 16, CACHE_LINE = 128 };
+
+/* Of a quarter of a multiprocessor, for each lane: the warps there share them. */
+enum { WARP_REGISTERS = 512 };
+/* Beyond what a kernel needs. With fewer it does not spill, but it waits for its loads one after another. */
+enum { SPARE_REGISTERS = 32 };
 
 struct search {
 	const struct line_kernel *kernel;
@@ -40,45 +48,89 @@ static unsigned registers_needed(const struct line_kernel *kernel, const struct 
 	return max_size(waiting + working, peak) + 20 + 6 * words;
 }
 
-/* Registers go to whole warps, eight at a time, and each quarter of a multiprocessor has its own. */
+/* Registers go to whole warps, eight at a time. */
 static unsigned resident_blocks(const struct search *search, const struct line_plan *plan, unsigned registers)
 {
 	size_t warps = divide_up(plan->threads * plan->lines, WARP);
 	size_t shared = type_size(search->kernel->graph.type) * plan->lines * plan->length;
-	size_t blocks = REGISTER_FILE / 4 / WARP / round_up(registers, 8) * 4 / warps;
+	size_t blocks = WARP_REGISTERS / round_up(registers, 8) * 4 / warps;
 	if (shared > search->shared_limit)
 		return 0;
 	blocks = min_size(blocks, max_size(1, search->shared_limit / (shared + shared / 16 + 1024)));
 	return min_size(blocks, min_size(MAX_RESIDENT_BLOCKS, max_size(1, 32 / warps)));
 }
 
-static double line_cycles(const struct search *search, const struct line_plan *plan)
+static double arithmetic_cycles(const struct line_kernel *kernel, const struct line_plan *plan)
+{
+	double lanes = (double)round_up(plan->threads * plan->lines, WARP) / plan->lines;
+	double work = kernel->graph.packed ? 5.0 * line_side_slots(plan, true, 1) : 0;
+	for (unsigned s = 0; s < plan->stage_count; s++)
+		work += line_stage_slots(plan, s) * (butterfly_work(plan->radix[s]) + (s ? 8 : 2));
+	return kernel->graph.transform_count * work * lanes / (type_is_single(kernel->graph.type) ? 100 : 64);
+}
+
+/* Device memory and the on-chip memory work side by side, so the busier one counts. */
+static double transfer_cycles(const struct search *search, const struct line_plan *plan)
 {
 	const struct line_kernel *kernel = search->kernel;
-	double size = (double)type_size(kernel->graph.type), block = plan->threads * plan->lines;
-	double lanes = plan->threads * (double)round_up(plan->threads * plan->lines, WARP) / block;
-	double arithmetic = kernel->graph.packed ? 5.0 * lanes * line_side_slots(plan, true, 1) : 0;
-	for (unsigned s = 0; s < plan->stage_count; s++)
-		arithmetic += lanes * line_stage_slots(plan, s) * (butterfly_work(plan->radix[s]) + (s ? 8 : 2));
-	arithmetic *= kernel->graph.transform_count / (size == 16 ? 64.0 : 100.0);
-
-	unsigned across = kernel->batch.strided ? plan->lines : min_size(plan->threads, plan->length / plan->radix[0]);
-	double segment = fmin(across * size, CACHE_LINE);
-	double exchanges = 2.3 * (plan->stage_count - 1) + 1.5 * kernel->graph.packed;
-	double cache = kernel->graph.transform_count * exchanges * plan->length * size / CACHE_LINE +
-		       1.5 * search->traffic / segment;
-	double waste = kernel->batch.strided ? (kernel->batch.aligned ? 20 : 45) / fmin(across * size, 512) : 0;
+	bool strided = kernel->batch.strided;
+	double size = (double)type_size(kernel->graph.type);
+	double segment = size * (strided ? plan->lines : min_size(plan->threads, plan->length / plan->radix[0]));
+	double waste = strided ? (kernel->batch.aligned ? 12 : 40) / fmin(segment, 512) : 0;
 	double memory = search->traffic / 13 * (1 + waste);
 
+	bool straddles_banks = !strided && plan->threads < WARP / 2 && WARP % plan->threads;
+	double exchanges =
+		(2.3 * (plan->stage_count - 1) + 1.5 * kernel->graph.packed) * (straddles_banks ? 1.9 : 1.23);
+	double cache = kernel->graph.transform_count * exchanges * plan->length * size / CACHE_LINE +
+		       1.6 * search->traffic / fmin(segment, CACHE_LINE);
+	return 0.91 * sqrt(hypot(cache * cache, memory * memory));
+}
+
+/* The share of the arithmetic that no other warp's transfers hide. */
+static double exposure(const struct search *search, const struct line_plan *plan, unsigned registers)
+{
+	const struct line_kernel *kernel = search->kernel;
+	double slots = 0, radix = 0;
+	for (unsigned s = 0; s < plan->stage_count; s++) {
+		slots = fmax(slots, line_stage_slots(plan, s));
+		radix = fmax(radix, plan->radix[s]);
+	}
+	size_t warps = divide_up(plan->threads * plan->lines, WARP);
+	size_t granted = min_size(MAX_REGISTERS, WARP_REGISTERS / divide_up(warps * plan->blocks, 4) / 8 * 8);
+	double shortage = fmax(0, 1 - (double)(granted - registers) / SPARE_REGISTERS);
 	double blocks = (double)kernel->batch.lines * kernel->schedule.strand_count / plan->lines;
 	double resident = fmin(plan->blocks, blocks / search->multiprocessors);
-	double busy = cbrt(arithmetic * arithmetic * arithmetic + cache * cache * cache + memory * memory * memory);
-	return busy * (1 + 32 / (resident * block)) + 0.25 * fmax(arithmetic, cache) / resident;
+	double barriers = lines_stay_in_warps(&kernel->batch, plan) ? 0 : 0.003 * slots + 0.44 / resident;
+	return barriers + 0.03 * slots / radix + 52 / (resident * plan->threads * plan->lines) + 0.08 * shortage;
+}
+
+static void try_occupancies(struct search *search, unsigned registers)
+{
+	struct line_plan *plan = &search->trial;
+	for (unsigned spare = 0; spare <= SPARE_REGISTERS; spare += SPARE_REGISTERS / 2) {
+		plan->blocks = resident_blocks(search, plan, min_size(registers + spare, MAX_REGISTERS));
+		if (!plan->blocks)
+			return;
+		double cycles = transfer_cycles(search, plan) +
+				exposure(search, plan, registers) * arithmetic_cycles(search->kernel, plan);
+		if (cycles < search->best_cycles) {
+			search->best_cycles = cycles;
+			search->best = *plan;
+		}
+	}
 }
 
 static bool is_done(const struct search *search)
 {
 	return search->any && search->best.threads;
+}
+
+/* If waiting lines leave no room for whole sectors of a strided row, two kernels are faster than one. */
+static unsigned fewest_lines(const struct line_kernel *kernel)
+{
+	bool waits = kernel->schedule.waiting[0] || kernel->schedule.waiting[1];
+	return kernel->batch.strided && waits ? SECTOR / type_size(kernel->graph.type) : 1;
 }
 
 static void try_blocks(struct search *search)
@@ -88,19 +140,14 @@ static void try_blocks(struct search *search)
 	bool strided = search->kernel->batch.strided;
 	if (registers > MAX_REGISTERS)
 		return;
-	for (plan->lines = 1; plan->lines * plan->threads <= MAX_BLOCK; plan->lines += strided ? plan->lines : 1) {
+	plan->lines = fewest_lines(search->kernel);
+	for (; plan->lines * plan->threads <= MAX_BLOCK; plan->lines += strided ? plan->lines : 1) {
 		unsigned block = plan->lines * plan->threads;
 		if (!strided && block > 256 && plan->lines > 1)
 			break;
 		/* Lines within a warp share it evenly, and their barriers name all of it. */
-		if (!strided && WARP % plan->threads == 0 && block % WARP)
-			continue;
-		plan->blocks = resident_blocks(search, plan, registers);
-		double cycles = plan->blocks ? line_cycles(search, plan) : INFINITY;
-		if (cycles < search->best_cycles) {
-			search->best_cycles = cycles;
-			search->best = *plan;
-		}
+		if (!lines_stay_in_warps(&search->kernel->batch, plan) || block % WARP == 0)
+			try_occupancies(search, registers);
 	}
 }
 
@@ -147,5 +194,7 @@ bool line_plan_choose(struct line_kernel *kernel, bool any)
 	search.most_stages = min_size(LINES_MAX_STAGES, (size_t)ceil(log2(search.trial.length) / 2.5) + 1);
 	try_radices(&search, 0, search.trial.length);
 	kernel->plan = search.best;
+	if (!kernel->batch.strided && kernel->batch.count == 1 && kernel->plan.blocks <= 3)
+		kernel->plan.lookahead = kernel->plan.lines * kernel->plan.blocks * search.multiprocessors / 4;
 	return search.best.threads != 0;
 }

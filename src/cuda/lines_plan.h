@@ -55,6 +55,12 @@ static inline unsigned line_side_slots(const struct line_plan *plan, bool packed
 	return 2 * (side ? divide_up(plan->length / 2 + 1, plan->threads) : line_stage_slots(plan, 0));
 }
 
+/* Then a warp's barrier is enough. */
+static inline bool lines_stay_in_warps(const struct line_batch *batch, const struct line_plan *plan)
+{
+	return !batch->strided && WARP % plan->threads == 0;
+}
+
 static inline bool line_plan_uses_shared(const struct line_plan *plan, bool packed)
 {
 	return plan->stage_count > 1 || packed;

@@ -26,7 +26,7 @@ uint64_t line_graph_mark(const struct line_graph *graph, const bool *held, bool 
 		if (!marked[v] || held[v])
 			continue;
 		if (node->op == NODE_LOAD)
-			reads |= bit(node->item);
+			reads |= bit_of(node->item);
 		for (unsigned i = 0; i < node_arity(node->op); i++)
 			marked[node->operand[i]] = true;
 	}

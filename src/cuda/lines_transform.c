@@ -246,7 +246,7 @@ static const char *barrier_call(const struct line_kernel *kernel)
 {
 	if (kernel->plan.threads == 1)
 		return "";
-	return !kernel->batch.strided && WARP % kernel->plan.threads == 0 ? "__syncwarp();" : "__syncthreads();";
+	return lines_stay_in_warps(&kernel->batch, &kernel->plan) ? "__syncwarp();" : "__syncthreads();";
 }
 
 void emit_line_transforms(struct text *source, const struct line_kernel *kernel)

@@ -1,26 +1,18 @@
 #include "trial.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "cuda/device.h"
 #include "cuda/kernel.h"
 #include "cuda/runners.h"
 #include "oracle.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include <cmocka.h>
-
-enum { COMPILING_THREADS = 4 };
-
-struct queue {
-	struct trial *trials;
-	size_t count;
-	_Atomic size_t next;
-};
 
 void pretend_gpu(void)
 {
@@ -28,45 +20,37 @@ void pretend_gpu(void)
 	kernels_compile_only = true;
 }
 
-static void print_recipe(const struct recipe *recipe)
+static const char *describe(const struct recipe *recipe)
 {
-	print_error("%s of %s, %zux%zux%zu, axis %u, spacing %d, seed %u: ", recipe->name, type_name(recipe->type),
-		    recipe->shape[0], recipe->shape[1], recipe->shape[2], recipe->axis, recipe->spacing, recipe->seed);
+	static _Thread_local char text[128];
+	(void)snprintf(text, sizeof text, "%s of %s, %zux%zux%zu, axis %u, spacing %d, seed %u", recipe->name,
+		       type_name(recipe->type), recipe->shape[0], recipe->shape[1], recipe->shape[2], recipe->axis,
+		       recipe->spacing, recipe->seed);
+	return text;
 }
 
-static void *prepare_queue(void *arg)
+static int prepare_trial(void *trials, unsigned index)
 {
-	struct queue *queue = arg;
-	for (size_t i, work; (i = queue->next++) < queue->count;) {
-		struct trial *trial = &queue->trials[i];
-		const struct group *group = &trial->group;
-		const char *problem = cuda_lines_runner.refusal(&group->step, group->sequence.slots);
-		if (!problem && cuda_lines_runner.prepare(&group->step, group->sequence.slots, &trial->prepared, &work))
-			problem = error_message();
-		(void)snprintf(trial->problem, sizeof trial->problem, "%s", problem ? problem : "");
-	}
-	return NULL;
+	struct trial *trial = (struct trial *)trials + index;
+	const struct group *group = &trial->group;
+	const char *problem = cuda_lines_runner.refusal(&group->step, group->sequence.slots);
+	size_t work;
+	if (!problem && cuda_lines_runner.prepare(&group->step, group->sequence.slots, &trial->prepared, &work))
+		problem = error_message();
+	if (problem)
+		error_set("%s: %s", describe(&group->recipe), problem);
+	return problem ? -EINVAL : 0;
 }
 
 struct trial *trials_prepare(const struct recipe *recipes, size_t count)
 {
-	struct queue queue = {.trials = allocate(count, sizeof *queue.trials), .count = count};
-	pthread_t threads[COMPILING_THREADS];
-	assert_non_null(queue.trials);
+	struct trial *trials = allocate(count, sizeof *trials);
+	assert_non_null(trials);
 	for (size_t i = 0; i < count; i++)
-		group_build(&queue.trials[i].group, &recipes[i]);
-	for (unsigned i = 0; i < COMPILING_THREADS; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, prepare_queue, &queue), 0);
-	for (unsigned i = 0; i < COMPILING_THREADS; i++)
-		assert_int_equal(pthread_join(threads[i], NULL), 0);
-	for (size_t i = 0; i < count; i++) {
-		if (!queue.trials[i].prepared) {
-			print_recipe(&recipes[i]);
-			print_error("%s\n", queue.trials[i].problem);
-		}
-		assert_non_null(queue.trials[i].prepared);
-	}
-	return queue.trials;
+		group_build(&trials[i].group, &recipes[i]);
+	if (parallel_for(count, true, prepare_trial, trials))
+		fail_msg("%s", error_message());
+	return trials;
 }
 
 void trials_free(struct trial *trials, size_t count)
@@ -120,9 +104,7 @@ bool trial_passes(const struct trial *trial, void (*spoil)(const struct group *g
 		free(after[s]);
 		assert_int_equal(cudaFree(base[s]), cudaSuccess);
 	}
-	if (error > error_bound(&trial->group)) {
-		print_recipe(&trial->group.recipe);
-		print_error("relative error %g\n", error);
-	}
+	if (error > error_bound(&trial->group))
+		print_error("%s: relative error %g\n", describe(&trial->group.recipe), error);
 	return error <= error_bound(&trial->group);
 }

@@ -10,7 +10,6 @@ enum { TRIAL_MAX_SLOTS = 48 };
 struct trial {
 	struct group group;
 	void *prepared;
-	char problem[ERROR_MESSAGE_SIZE]; /* why it is not prepared */
 };
 
 /* Describes an H100 in `devices`, for kernels that are compiled and never loaded. */

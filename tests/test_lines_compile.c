@@ -47,7 +47,7 @@ static void what_does_not_fit_is_refused(void **state)
 	const struct recipe recipes[] = {{FAMILY(forward), STARSPEC_C128, 0, {16384, 4}, PACKED},
 					 {FAMILY(forward), STARSPEC_C64, 0, {1 << 20, 4}, PACKED},
 					 {FAMILY(cross_product), STARSPEC_C128, 0, {8192, 4}, PACKED},
-					 {FAMILY(projection), STARSPEC_C128, 2, {8, 8, 2048}, PACKED}};
+					 {FAMILY(projection), STARSPEC_C128, 2, {8, 8, 4096}, PACKED}};
 	for (size_t i = 0; i < COUNT_OF(recipes); i++) {
 		const char *refusal = refusal_of(recipes[i]);
 		assert_true(refusal && strstr(refusal, "fit on chip"));

@@ -45,11 +45,12 @@ static unsigned stage_cycles(const struct line_kernel *kernel, const struct line
 {
 	unsigned butterflies = stage < plan->stage_count ? plan->length / plan->radix[stage] : plan->threads;
 	unsigned threads = min_size(plan->threads * plan->lines, SAMPLED_THREADS), cycles = 0;
+	unsigned row = max_size(1, kernel->batch.strided ? plan->lines : plan->threads);
 	for (unsigned first = 0; first < threads; first += width) {
 		unsigned hits[WARP] = {0}, most = 0;
 		for (unsigned id = first; id < first + width && id < threads; id++) {
-			unsigned line = kernel->batch.strided ? id % plan->lines : id / plan->threads;
-			unsigned t = kernel->batch.strided ? id / plan->lines : id % plan->threads;
+			unsigned line = kernel->batch.strided ? id % row : id / row;
+			unsigned t = kernel->batch.strided ? id / row : id % row;
 			unsigned address = line * plan->line_pitch + butterfly_address(plan, stage, t);
 			if (t < butterflies)
 				most = max_size(most, ++hits[address % width]);

@@ -70,9 +70,11 @@ static void emit_composite(struct text *source, enum starspec_type type, unsigne
 	for (unsigned i = 0; i < q; i++)
 		text_printf(source, "\tdft<%u>(a + %u);\n", p, i * p);
 	text_printf(source, "\tZ b[] = {");
-	for (unsigned i = 0; i < n; i++) {
-		emit_rotated(source, type, i % q * p + i / q, coprime ? 0 : i % q * (i / q), n);
-		text_printf(source, ", ");
+	for (unsigned i = 0; i < p; i++) {
+		for (unsigned j = 0; j < q; j++) {
+			emit_rotated(source, type, j * p + i, coprime ? 0 : i * j, n);
+			text_printf(source, ", ");
+		}
 	}
 	text_printf(source, "};\n");
 	for (unsigned i = 0; i < p; i++)

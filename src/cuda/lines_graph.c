@@ -23,7 +23,8 @@ struct builder {
 
 static bool same_value(const struct line_value *a, const struct line_value *b)
 {
-	return !memcmp(&a->node, &b->node, sizeof a->node) && a->transform == b->transform && a->origin == b->origin &&
+	const void *node = &a->node, *other = &b->node; /* as bytes, which tell 0 from -0 */
+	return !memcmp(node, other, sizeof a->node) && a->transform == b->transform && a->origin == b->origin &&
 	       a->extent == b->extent;
 }
 

@@ -17,14 +17,14 @@
 static const struct reference {
 	double time, energy, enstrophy;
 	size_t least_size;
-	double tolerance;
+	double tolerance; /* relative */
 } references[] = {
-	{0, 0.125, 0.375, 8, 1e-13},
+	{0, 0.125, 0.375, 8, 1e-12},
 	{0.1, 0.124953117517, 0.375249931114, 16, 1e-11},
 	{1, 0.124515267367, 0.415054960369, 32, 1e-6},
-	{3, 0.123023878593, 0.901208116699, 128, 1e-3},
-	{5, 0.118435751357, 3.30169878562, 256, 1e-2},
-	{8.97, 0.0867895646809, 10.2861271303, 256, 0.3},
+	{3, 0.123023878593, 0.901208116699, 256, 1e-6},
+	{5, 0.118435751357, 3.30169878562, 256, 2e-3},
+	{8.97, 0.0867895646809, 10.2861271303, 256, 3e-3},
 };
 #define REFERENCE_DT 0.01
 #define REPORT_INTERVAL 0.1
@@ -56,9 +56,9 @@ static bool report(const struct run *run, double time)
 	double energy, enstrophy;
 	flow_measure(&run->flow, &energy, &enstrophy);
 	const struct reference *known = find_reference(&run->options, time);
-	double error = known ? fmax(fabs(energy - known->energy), fabs(enstrophy - known->enstrophy)) : 0;
+	double error = known ? fmax(fabs(energy / known->energy - 1), fabs(enstrophy / known->enstrophy - 1)) : 0;
 	/* Viscosity only ever takes energy away. A NaN fails this too. */
-	bool stable = energy <= references[0].energy + references[0].tolerance;
+	bool stable = energy <= references[0].energy + references[0].tolerance && isfinite(enstrophy);
 	bool right = !known || error <= known->tolerance;
 	if (!run->speaks)
 		return stable && right;

@@ -30,7 +30,7 @@ static void advance(void *arg)
 static void start_and_check(struct variant *variant, size_t n)
 {
 	double energy, enstrophy;
-	flow_create(&variant->flow, n, 1, DT);
+	flow_create(&variant->flow, n, 1, DT, starspec_array_create);
 	advance(variant);
 	MUST(starspec_set_fusion(true));
 	flow_measure(&variant->flow, &energy, &enstrophy);

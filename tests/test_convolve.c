@@ -87,6 +87,17 @@ static value_t *draw_input(uint64_t *seed, int type, size_t count)
 	return values;
 }
 
+static struct starspec_tiling tiling;
+
+static starspec_array_t tiled_array(int type, const size_t shape[AXES], const value_t *values)
+{
+	starspec_array_t array;
+	assert_ok(starspec_array_create(&array, type, AXES, shape, &tiling));
+	if (values)
+		write_values(array, values);
+	return array;
+}
+
 static void check(struct problem problem, bool in_place, const struct starspec_options *options)
 {
 	size_t shape[AXES], first;
@@ -99,9 +110,9 @@ static void check(struct problem problem, bool in_place, const struct starspec_o
 	value_t *x = draw_input(&seed, problem.signal, count_of(problem.n));
 	value_t *h = draw_input(&seed, problem.kernel, count_of(problem.m));
 	value_t *expected = direct_sums(&problem, shape, x, h);
-	starspec_array_t signal = array_of(problem.signal, AXES, problem.n, x);
+	starspec_array_t signal = tiled_array(problem.signal, problem.n, x);
 	starspec_array_t kernel = array_of(problem.kernel, AXES, problem.m, h);
-	starspec_array_t out = in_place ? signal : array_of(problem.out, AXES, shape, NULL);
+	starspec_array_t out = in_place ? signal : tiled_array(problem.out, shape, NULL);
 	const struct starspec_convolve_spec spec = {.axes = problem.axes, .mode = problem.mode, .block = problem.block};
 	assert_ok((problem.correlates ? starspec_correlate : starspec_convolve)(out, signal, kernel, &spec, options));
 	assert_values(out, expected, transform_tolerance(problem.out));
@@ -176,6 +187,20 @@ static void long_signals(void **state)
 	check((struct problem){{6, 150}, {3, 5}, SAME, C128, C128, C128, 0, 32, true}, true, options);
 }
 
+static void on_tiles(void **state)
+{
+	static const struct starspec_tiling tilings[] = {{.tile = {0, 3}}, {.tile = {16}}, {.tile = {25, 4}}};
+	const struct starspec_options *options = options_of(state);
+	for (size_t i = 0; i < sizeof tilings / sizeof *tilings; i++)
+		for (int mode = FULL; mode <= CIRCULAR; mode++) {
+			tiling = tilings[i];
+			check((struct problem){{60, 7}, {9}, mode, F64, F64, F64, 1, 0, true}, false, options);
+			check((struct problem){{60, 7}, {4, 3}, mode, C128, C128, F64, 0, 0, false}, false, options);
+			check((struct problem){{90, 7}, {5}, mode, F64, F64, F64, 1, 16, false}, mode == SAME, options);
+		}
+	tiling = (struct starspec_tiling){0};
+}
+
 static void in_a_chain(void **state)
 {
 	struct starspec_options recording = *options_of(state);
@@ -224,9 +249,13 @@ static void bad_input(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		ON_CPU(known_answers),		 ON_CPU(every_small_size),
-		ON_CPU(every_end_of_the_blocks), ON_EACH_WORKER(axes_batches_and_types),
-		ON_EACH_WORKER(long_signals),	 ON_EACH_WORKER(in_a_chain),
+		ON_CPU(known_answers),
+		ON_CPU(every_small_size),
+		ON_CPU(every_end_of_the_blocks),
+		ON_EACH_WORKER(axes_batches_and_types),
+		ON_EACH_WORKER(long_signals),
+		ON_EACH_WORKER(in_a_chain),
+		ON_CPU(on_tiles),
 		cmocka_unit_test(bad_input),
 	};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);

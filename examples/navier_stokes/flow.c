@@ -35,7 +35,7 @@ static void create_vector(const struct flow *flow, starspec_chain_t chain, enum 
 	tiling.tile[space == SPECTRAL ? 1 : 2] = (flow->n + flow->tiles - 1) / flow->tiles;
 	for (int i = 0; i < 3; i++)
 		CHECK(chain ? starspec_chain_temporary(&vector->part[i], chain, type, 3, shape, &tiling)
-			    : starspec_array_create(&vector->part[i], type, 3, shape, &tiling));
+			    : flow->create(&vector->part[i], type, 3, shape, &tiling));
 }
 
 static void to_physical(const struct flow *flow, starspec_chain_t chain, struct vector *out, const struct vector *in)
@@ -135,9 +135,9 @@ void flow_start(const struct flow *flow)
 	CHECK(starspec_chain_destroy(chain));
 }
 
-void flow_create(struct flow *flow, size_t n, size_t tiles, double dt)
+void flow_create(struct flow *flow, size_t n, size_t tiles, double dt, array_creator create)
 {
-	*flow = (struct flow){.n = n, .tiles = tiles};
+	*flow = (struct flow){.n = n, .tiles = tiles, .create = create};
 	create_vector(flow, NULL, SPECTRAL, &flow->velocity);
 	CHECK(starspec_array_create(&flow->means, STARSPEC_C128, 0, NULL, NULL));
 	CHECK(starspec_chain_create(&flow->step));

@@ -11,15 +11,20 @@ struct vector {
 	starspec_array_t part[3];
 };
 
+/* starspec_array_create(), or something like it that spreads the tiles over several processes. */
+typedef int (*array_creator)(starspec_array_t *array, enum starspec_type type, unsigned ndim, const size_t *shape,
+			     const struct starspec_tiling *tiling);
+
 struct flow {
 	size_t n, tiles;
+	array_creator create;
 	struct vector velocity; /* its Fourier coefficients */
 	starspec_array_t means; /* the energy and the enstrophy */
 	starspec_chain_t step;	/* advances the velocity by dt */
 };
 
 /* On n^3 points, with each field cut into that many tiles. */
-void flow_create(struct flow *flow, size_t n, size_t tiles, double dt);
+void flow_create(struct flow *flow, size_t n, size_t tiles, double dt, array_creator create);
 /* Sets the velocity to that at time 0. */
 void flow_start(const struct flow *flow);
 /* Half the mean squares of the velocity and of the vorticity. Waits for the steps submitted so far. */

@@ -3,15 +3,12 @@
 #include "flow.h"
 #include "options.h"
 #include "picture.h"
+#include "processes.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef WITH_MPI
-#include <starspec_mpi.h>
-#endif
 
 /* From the 512^3 spectral run of the High-Order CFD Workshop. The later the time, the finer the grid it takes. */
 static const struct reference {
@@ -36,10 +33,12 @@ struct run {
 	FILE *csv;
 };
 
-static bool cannot_write(const char *path)
+/* Like CHECK, it does not wait for the other processes. */
+static _Noreturn void cannot_write(const char *path)
 {
 	(void)fprintf(stderr, "navier-stokes: cannot write %s: %s\n", path, strerror(errno));
-	return false;
+	(void)fflush(NULL);
+	_Exit(EXIT_FAILURE);
 }
 
 static const struct reference *find_reference(const struct options *options, double time)
@@ -94,17 +93,17 @@ static bool integrate(const struct run *run)
 	return true;
 }
 
-static bool draw(const struct run *run)
+static void draw(const struct run *run)
 {
 	const char *path = run->options.picture;
 	size_t n = run->options.size;
 	double *plane = malloc(n * n * sizeof *plane);
 	if (!plane)
-		return cannot_write(path);
+		cannot_write(path);
 	flow_vorticity(&run->flow, plane);
-	bool ok = !run->speaks || write_picture(path, plane, n) || cannot_write(path);
+	if (run->speaks && !write_picture(path, plane, n))
+		cannot_write(path);
 	free(plane);
-	return ok;
 }
 
 static bool simulate(struct run *run)
@@ -112,33 +111,37 @@ static bool simulate(struct run *run)
 	const struct options *options = &run->options;
 	if (run->speaks && *options->csv) {
 		if (!(run->csv = fopen(options->csv, "w")))
-			return cannot_write(options->csv);
+			cannot_write(options->csv);
 		(void)fputs("time,energy,enstrophy,dissipation\n", run->csv);
 	}
-	flow_create(&run->flow, options->size, options->tiles, options->dt);
+	flow_create(&run->flow, options->size, options->tiles, options->dt, processes_create_array);
 	CHECK(starspec_chain_warm_up(run->flow.step, NULL));
-	if (options->explain && run->speaks)
+	if (options->explain)
 		CHECK(starspec_chain_print(run->flow.step, stdout, NULL));
-	bool ok = integrate(run) && (!*options->picture || draw(run));
+	bool ok = integrate(run);
+	if (ok && *options->picture)
+		draw(run);
 	flow_destroy(&run->flow);
 	if (run->csv && (ferror(run->csv) | fclose(run->csv)))
-		return cannot_write(options->csv);
+		cannot_write(options->csv);
 	return ok;
 }
 
 int main(int argc, char **argv)
 {
-	struct run run = {.options = read_options(argc, argv), .speaks = true};
-	if (!run.options.tiles)
-		run.options.tiles = 1;
-	int status = starpu_init(NULL);
+	struct run run = {.options = read_options(argc, argv)};
+	int rank, count;
+	int status = processes_start(&rank, &count);
 	if (status) {
 		(void)fprintf(stderr, "navier-stokes: StarPU did not start: %s\n", strerror(-status));
-		return 1;
+		return EXIT_FAILURE;
 	}
+	run.speaks = rank == 0;
+	if (!run.options.tiles)
+		run.options.tiles = (size_t)count;
 	CHECK(starspec_init());
 	bool ok = simulate(&run);
 	CHECK(starspec_shutdown());
-	starpu_shutdown();
-	return !ok;
+	processes_stop();
+	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -19,6 +19,7 @@ struct convolve_detail {
 	unsigned axes;
 	enum starspec_convolve_mode mode;
 	size_t correlates;
+	size_t tile[DIMS]; /* of the signal or of out; 0 on an axis where tiles cut neither */
 };
 
 static int check_types(const struct convolution *convolution)
@@ -98,11 +99,8 @@ static void trim_kernel(struct convolution *convolution, unsigned axis)
 	*start -= first;
 }
 
-static int choose_length(struct convolution *convolution, unsigned axis)
+static int choose_length(struct convolution *convolution, unsigned axis, size_t least)
 {
-	size_t least =
-		convolution_length(convolution->signal.layout.shape[axis], convolution->kernel.layout.shape[axis],
-				   convolution->start[axis], convolution->out.layout.shape[axis]);
 	/* A real transform of even length costs half a complex one. */
 	size_t unit = !type_is_complex(convolution->out.type) && axis == lowest_axis(convolution->axes) ? 2 : 1;
 	TRY(starspec_next_fast_length(divide_up(least, unit), &convolution->length[axis]));
@@ -119,8 +117,20 @@ static size_t default_block(size_t kernel_extent)
 	return block;
 }
 
-static int choose_blocks(struct convolution *convolution, size_t wanted)
+/* Overlapping blocks cannot be one view across tiles, so there each block is a step of its own, about a tile long. */
+static int choose_tile_blocks(struct convolution *convolution, unsigned axis, size_t tile)
 {
+	size_t m = convolution->kernel.layout.shape[axis];
+	size_t least = max_size(tile + m - 1, 2 * m);
+	if (least >= convolution->signal.layout.shape[axis])
+		return 0;
+	convolution->long_axis = axis;
+	return choose_length(convolution, axis, least);
+}
+
+static int choose_blocks(struct convolution *convolution, const struct convolve_detail *detail)
+{
+	size_t wanted = detail->block;
 	const size_t *extent = convolution->signal.layout.shape;
 	unsigned axis = lowest_axis(convolution->axes);
 	for (unsigned d = axis; d < DIMS; d++)
@@ -130,6 +140,8 @@ static int choose_blocks(struct convolution *convolution, size_t wanted)
 	if (wanted && wanted / 2 < m)
 		return fail(EINVAL, "spec.block is %zu, less than twice the kernel's %zu elements on axis %u", wanted,
 			    m, axis);
+	if (detail->tile[axis])
+		return choose_tile_blocks(convolution, axis, detail->tile[axis]);
 	size_t block = wanted ? wanted : default_block(m);
 	bool pays = convolution->length[axis] > ON_CHIP_BLOCK && extent[axis] / LEAST_BLOCKS >= block;
 	unsigned spare = axis + 1;
@@ -154,14 +166,17 @@ static int plan_axes(struct convolution *convolution, const struct convolve_deta
 		if (convolution->conjugate_kernel)
 			reverse(&convolution->kernel.layout, d);
 		trim_kernel(convolution, d);
-		convolution->length[d] = convolution->signal.layout.shape[d];
+		size_t n = convolution->length[d] = convolution->signal.layout.shape[d];
+		size_t m = convolution->kernel.layout.shape[d];
 		/* A kernel of one element only scales each line. */
-		if (convolution->kernel.layout.shape[d] == 1)
+		if (m == 1)
 			convolution->axes &= ~(1U << d);
 		else if (!circular)
-			TRY(choose_length(convolution, d));
+			TRY(choose_length(
+				convolution, d,
+				convolution_length(n, m, convolution->start[d], convolution->out.layout.shape[d])));
 	}
-	return circular || !convolution->axes ? 0 : choose_blocks(convolution, detail->block);
+	return circular || !convolution->axes ? 0 : choose_blocks(convolution, detail);
 }
 
 static int lower_convolve(const struct request *request, struct sequence *sequence)
@@ -197,6 +212,18 @@ static int read_spec(const struct starspec_convolve_spec *spec, struct convolve_
 	return 0;
 }
 
+static int read_tiles(starspec_array_t array, struct convolve_detail *detail)
+{
+	struct starspec_array_info info;
+	if (array->storage->tile_count <= 1)
+		return 0;
+	TRY(starspec_array_get_info(array, &info));
+	for (unsigned d = 0; d < DIMS; d++)
+		if (info.tile[d] < info.shape[d])
+			detail->tile[d] = info.tile[d];
+	return 0;
+}
+
 static int perform(const starspec_array_t arrays[OPERANDS], bool correlates, const struct starspec_convolve_spec *spec,
 		   const struct starspec_options *options)
 {
@@ -206,6 +233,8 @@ static int perform(const starspec_array_t arrays[OPERANDS], bool correlates, con
 	TRY(read_spec(spec, &detail));
 	for (unsigned i = 0; i < OPERANDS; i++)
 		TRY(check_array(arrays[i], names[i]));
+	TRY(read_tiles(arrays[SIGNAL], &detail));
+	TRY(read_tiles(arrays[OUT], &detail));
 	struct request request = {
 		.lower = lower_convolve, .detail = &detail, .detail_size = sizeof detail, .name = options->name};
 	TRY(request_reserve(&request, OPERANDS));

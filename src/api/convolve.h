@@ -11,7 +11,7 @@ struct convolution {
 	size_t start[DIMS];  /* at most the signal's extent */
 	size_t length[DIMS]; /* of the transforms */
 	bool conjugate_kernel, conjugate_spectrum;
-	/* For overlap-save: the axis to cut into blocks, and an unused one to number them. Else both are DIMS. */
+	/* For overlap-save: the axis to cut into blocks, and an unused one that makes a batch of them. DIMS: none. */
 	unsigned long_axis, block_axis;
 };
 

@@ -190,7 +190,7 @@ static struct segment next_segment(const struct convolution *convolution, size_t
 	size_t left = convolution->out.layout.shape[axis] - first;
 	size_t inside = min_size(left, extent - start);
 	if (start >= history && inside >= hop)
-		return (struct segment){first, hop, inside / hop};
+		return (struct segment){first, hop, convolution->block_axis == DIMS ? 1 : inside / hop};
 	/* No block may start beyond the signal's end. */
 	return (struct segment){first, left <= hop ? left : min_size(hop, inside), 1};
 }

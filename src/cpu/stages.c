@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-	BLOCK_BYTES = 32 << 10, /* in one buffer: enough to hide the cost of starting each stage */
+	BLOCK_BYTES = 64 << 10, /* in one buffer: enough to hide the cost of starting each stage */
 	ROW_BYTES = 512,	/* read at a time across strided lines, where the cache has room */
 };
 

@@ -6,7 +6,50 @@
 #include <string.h>
 #include <strings.h>
 
-enum { STEPS = 6, CHECKSUM_TERMS = 1024 };
+/* How the grid is cut: axis 0 never, and the other two into this many parts. 0 slabs: as starspec proposes. */
+struct cuts {
+	size_t rows, slabs;
+};
+
+static int rank, rank_count = 1;
+
+/* Built with NAS_FT_MPI, the same program spreads its tiles over the ranks. */
+#ifdef NAS_FT_MPI
+#include <starspec_mpi.h>
+
+static int start_starpu(void)
+{
+	return starpu_mpi_init_conf(NULL, NULL, 1, MPI_COMM_WORLD, NULL) ||
+	       starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank) || starpu_mpi_comm_size(MPI_COMM_WORLD, &rank_count);
+}
+
+static void stop_starpu(void)
+{
+	starpu_mpi_shutdown();
+}
+
+static void create_grid(starspec_array_t *array, const size_t *shape, const struct starspec_tiling *tiling)
+{
+	CHECK(starspec_mpi_array_create(array, STARSPEC_C128, 3, shape, tiling, MPI_COMM_WORLD, NULL));
+}
+#else
+static int start_starpu(void)
+{
+	return starpu_init(NULL);
+}
+
+static void stop_starpu(void)
+{
+	starpu_shutdown();
+}
+
+static void create_grid(starspec_array_t *array, const size_t *shape, const struct starspec_tiling *tiling)
+{
+	CHECK(starspec_array_create(array, STARSPEC_C128, 3, shape, tiling));
+}
+#endif
+
+enum { STEPS = 6, CHECKSUM_TERMS = 1024, MAX_EXTENT = 256 };
 
 struct problem {
 	const char *name;
@@ -42,98 +85,157 @@ static const struct problem problems[] = {
 };
 
 /* The benchmark's generator: multiplication by 5^13, modulo 2^46. */
-static void fill(double *values, size_t count)
+static const uint64_t multiplier = 1220703125, mask = (UINT64_C(1) << 46) - 1;
+
+static uint64_t state_after(size_t draws)
 {
 	uint64_t state = 314159265;
-	for (size_t i = 0; i < count; i++) {
-		state = state * 1220703125 & ((UINT64_C(1) << 46) - 1);
-		values[i] = (double)state * 0x1p-46;
+	for (uint64_t factor = multiplier; draws; draws /= 2, factor *= factor)
+		state *= draws % 2 ? factor : 1;
+	return state;
+}
+
+static void fill_tile(double *values, const size_t *start, const size_t *end, const size_t *n)
+{
+	for (size_t z = start[2]; z < end[2]; z++)
+		for (size_t y = start[1]; y < end[1]; y++) {
+			uint64_t state = state_after(2 * n[0] * (y + n[1] * z));
+			for (size_t i = 0; i < 2 * n[0]; i++) {
+				state = state * multiplier & mask;
+				*values++ = (double)state * 0x1p-46;
+			}
+		}
+}
+
+/* In host memory. A rank gets the handles of its own tiles only. */
+static void fill(starspec_array_t grid, const size_t *n)
+{
+	struct starspec_array_info info;
+	CHECK(starspec_array_get_info(grid, &info));
+	size_t rows = (n[1] + info.tile[1] - 1) / info.tile[1];
+	for (size_t i = 0; i < info.tile_count; i++) {
+		starpu_data_handle_t handle;
+		if (starspec_array_handle(grid, i, &handle))
+			continue;
+		size_t start[3] = {0, i % rows * info.tile[1], i / rows * info.tile[2]}, end[3];
+		for (unsigned d = 0; d < 3; d++)
+			end[d] = start[d] + info.tile[d] < n[d] ? start[d] + info.tile[d] : n[d];
+		CHECK(starpu_data_acquire_on_node(handle, STARPU_MAIN_RAM, STARPU_W));
+		fill_tile(starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM), start, end, n);
+		starpu_data_release_on_node(handle, STARPU_MAIN_RAM);
 	}
 }
 
-/* Submits one step. The steps share only the spectrum, so different workers can take them. */
-static void submit_step(const struct problem *problem, starspec_array_t spectrum, int step, starspec_array_t terms,
-			starspec_array_t checksum)
+/* The terms are at (j, 3j, 5j). With nx = ny, those of a row along axis 0 all have one position in it. */
+static void locate_terms(const size_t *n, starspec_array_t *position, starspec_array_t *repeats)
 {
-	const size_t *n = problem->shape;
-	starspec_array_t field, line;
-	CHECK(starspec_array_create(&field, STARSPEC_C128, 3, n, NULL));
-	CHECK(starspec_array_reshape(&line, field, 1, &(size_t){n[0] * n[1] * n[2]}));
+	static int32_t positions[MAX_EXTENT], counts[MAX_EXTENT * MAX_EXTENT];
+	memset(counts, 0, sizeof counts);
+	for (size_t j = 1; j <= CHECKSUM_TERMS; j++) {
+		positions[3 * j % n[1]] = (int32_t)(j % n[0]);
+		counts[3 * j % n[1] + n[1] * (5 * j % n[2])]++;
+	}
+	CHECK(starspec_array_create(position, STARSPEC_I32, 2, (size_t[]){1, n[1]}, NULL));
+	CHECK(starspec_array_create(repeats, STARSPEC_I32, 3, (size_t[]){1, n[1], n[2]}, NULL));
+	CHECK(starspec_array_write(*position, positions));
+	CHECK(starspec_array_write(*repeats, counts));
+}
+
+/* One step. The field is cut like the spectrum when it is computed from it, and like the grid once transformed. */
+static starspec_chain_t record_step(const size_t *n, starspec_array_t spectrum, const struct starspec_tiling *tiling,
+				    starspec_array_t checksum)
+{
+	starspec_chain_t chain;
+	starspec_array_t field, position, repeats;
+	CHECK(starspec_chain_create(&chain));
+	CHECK(starspec_chain_temporary(&field, chain, STARSPEC_C128, 3, n, tiling));
+	locate_terms(n, &position, &repeats);
+	const struct starspec_options options = {.chain = chain};
 	const struct starspec_arg args[] = {{.name = "u", .array = field},
-					    {.name = "line", .array = line},
 					    {.name = "spectrum", .array = spectrum},
-					    {.name = "terms", .array = terms},
+					    {.name = "position", .array = position},
+					    {.name = "repeats", .array = repeats},
 					    {.name = "checksum", .array = checksum},
-					    {.name = "t", .value = step},
+					    {.name = "t"},
 					    {.name = "n", .value = (double)(n[0] * n[1] * n[2])},
 					    {0}};
 	CHECK(starspec_assign("k2 = freq(0, extent(0))**2 + freq(1, extent(1))**2 + freq(2, extent(2))**2\n"
 			      "u = spectrum * exp(-4e-6 * pi**2 * t * k2)",
-			      args, &(struct starspec_options){.name = "evolve"}));
-	CHECK(starspec_fft_backward(field, field, NULL, NULL));
-	CHECK(starspec_assign("checksum = sum(take(line, 0, terms)) / n", args, NULL));
-	CHECK(starspec_array_destroy(line));
-	CHECK(starspec_array_destroy(field));
+			      args, &options));
+	CHECK(starspec_fft_backward(field, field, NULL, &options));
+	CHECK(starspec_assign("checksum = sum(take(u, 0, position) * repeats) / n", args, &options));
+	CHECK(starspec_array_destroy(position));
+	CHECK(starspec_array_destroy(repeats));
+	return chain;
 }
 
-static starspec_array_t checksum_terms(const size_t *n)
+/* The spectrum holds the last axis whole, which saves a transpose each way. */
+static void choose_tilings(const size_t *n, struct cuts cuts, struct starspec_tiling *grid,
+			   struct starspec_tiling *spectrum)
 {
-	int64_t positions[CHECKSUM_TERMS];
-	for (size_t j = 1; j <= CHECKSUM_TERMS; j++)
-		positions[j - 1] = (int64_t)(j % n[0] + n[0] * (3 * j % n[1] + n[1] * (5 * j % n[2])));
-	starspec_array_t terms;
-	CHECK(starspec_array_create(&terms, STARSPEC_I64, 1, &(size_t){CHECKSUM_TERMS}, NULL));
-	CHECK(starspec_array_write(terms, positions));
-	return terms;
+	if (!cuts.slabs) {
+		struct starspec_tiling_spec spec = {.whole_axes = 1, .processes = (unsigned)rank_count};
+		CHECK(starspec_tiling_propose(grid, STARSPEC_C128, 3, n, &spec));
+		spec.whole_axes = 4;
+		CHECK(starspec_tiling_propose(spectrum, STARSPEC_C128, 3, n, &spec));
+		return;
+	}
+	*grid = (struct starspec_tiling){
+		.tile = {0, (n[1] + cuts.rows - 1) / cuts.rows, (n[2] + cuts.slabs - 1) / cuts.slabs}};
+	*spectrum = (struct starspec_tiling){
+		.tile = {(n[0] + cuts.rows - 1) / cuts.rows, (n[1] + cuts.slabs - 1) / cuts.slabs}};
 }
 
-/* Returns the seconds from the grid in host memory to the checksums. */
-static double solve(const struct problem *problem, starspec_array_t grid, double complex sums[STEPS])
+/* Returns the seconds from the grid in host memory to the checksums. The steps share only the spectrum. */
+static double solve(const size_t *n, struct cuts cuts, double complex sums[STEPS])
 {
-	starspec_array_t spectrum, checksums[STEPS];
-	starspec_array_t terms = checksum_terms(problem->shape);
-	CHECK(starspec_array_create(&spectrum, STARSPEC_C128, 3, problem->shape, NULL));
-	double start = starpu_timing_now();
-	CHECK(starspec_fft_forward(spectrum, grid, NULL, NULL));
-	for (int t = 0; t < STEPS; t++) {
+	struct starspec_tiling grid_tiling, spectrum_tiling;
+	starspec_array_t grid, spectrum, checksums[STEPS];
+	choose_tilings(n, cuts, &grid_tiling, &spectrum_tiling);
+	create_grid(&grid, n, &grid_tiling);
+	create_grid(&spectrum, n, &spectrum_tiling);
+	for (int t = 0; t < STEPS; t++)
 		CHECK(starspec_array_create(&checksums[t], STARSPEC_C128, 0, NULL, NULL));
-		submit_step(problem, spectrum, t + 1, terms, checksums[t]);
+	starspec_chain_t step = record_step(n, spectrum, &grid_tiling, checksums[0]);
+	fill(grid, n);
+
+	double start = starpu_timing_now();
+	CHECK(starspec_fft_forward(spectrum, grid, &(struct starspec_fft_spec){.destroy_input = true}, NULL));
+	CHECK(starspec_array_destroy(grid));
+	for (int t = 0; t < STEPS; t++) {
+		CHECK(starspec_chain_set(step, "t", t + 1, 0));
+		CHECK(starspec_chain_rebind(step, checksums[0], checksums[t]));
+		CHECK(starspec_chain_submit(step, &(struct starspec_options){.name = "evolve"}));
 	}
 	for (int t = 0; t < STEPS; t++) {
 		CHECK(starspec_array_read(checksums[t], &sums[t]));
 		CHECK(starspec_array_destroy(checksums[t]));
 	}
 	CHECK(starspec_wait());
-	CHECK(starspec_array_destroy(terms));
+	CHECK(starspec_chain_destroy(step));
 	CHECK(starspec_array_destroy(spectrum));
 	return 1e-6 * (starpu_timing_now() - start);
 }
 
-static bool run(const struct problem *problem)
+/* Every rank checks the sums, and the first prints them. */
+static bool run(const struct problem *problem, struct cuts cuts)
 {
 	const size_t *n = problem->shape;
-	double *values = malloc(n[0] * n[1] * n[2] * 2 * sizeof *values);
-	if (!values) {
-		perror("nas-ft");
-		return false;
-	}
-	printf("NAS FT class %s, %zux%zux%zu\n", problem->name, n[0], n[1], n[2]);
-	fill(values, 2 * n[0] * n[1] * n[2]);
-	starspec_array_t grid;
 	double complex sums[STEPS];
-	CHECK(starspec_array_register(&grid, values, STARSPEC_C128, 3, n, NULL));
-	double seconds = solve(problem, grid, sums);
-	CHECK(starspec_array_destroy(grid));
-	free(values);
-
+	double seconds = solve(n, cuts, sums);
+	if (!rank)
+		printf("NAS FT class %s, %zux%zux%zu\n", problem->name, n[0], n[1], n[2]);
 	bool verified = true;
 	for (int t = 0; t < STEPS; t++) {
 		double complex published = problem->checksums[t][0] + problem->checksums[t][1] * I;
 		double error = cabs(sums[t] - published) / cabs(published);
-		printf("  t = %d  checksum %.10f %.10f  error %.1e\n", t + 1, creal(sums[t]), cimag(sums[t]), error);
+		if (!rank)
+			printf("  t = %d  checksum %.10f %.10f  error %.1e\n", t + 1, creal(sums[t]), cimag(sums[t]),
+			       error);
 		verified &= error <= 1e-12;
 	}
-	printf("  %s in %.3f s, planning and compiling included\n", verified ? "verified" : "FAILED", seconds);
+	if (!rank || !verified)
+		printf("  %s in %.3f s, planning and compiling included\n", verified ? "verified" : "FAILED", seconds);
 	return verified;
 }
 
@@ -145,28 +247,57 @@ static const struct problem *find_problem(const char *name)
 	return NULL;
 }
 
+static bool read_cuts(const char *argument, struct cuts *cuts)
+{
+	static const char option[] = "--tiles=";
+	if (strncmp(argument, option, strlen(option)) != 0)
+		return false;
+	const char *value = argument + strlen(option);
+	*cuts = (struct cuts){1, 0};
+	if (!strcmp(value, "auto"))
+		return true;
+	char *end;
+	cuts->slabs = strtoul(value, &end, 10);
+	if (*end == 'x') {
+		cuts->rows = cuts->slabs;
+		cuts->slabs = strtoul(end + 1, &end, 10);
+	}
+	return !*end && cuts->rows && cuts->slabs && cuts->rows <= MAX_EXTENT && cuts->slabs <= MAX_EXTENT;
+}
+
+static int print_usage(bool asked)
+{
+	(void)fprintf(asked ? stdout : stderr,
+		      "Usage: nas-ft [--tiles=SLABS|ROWSxSLABS|auto] [S|W|A]...\n"
+		      "Runs those classes of the NAS FT benchmark (S by default) and checks the published checksums.\n"
+		      "--tiles cuts slabs, pencils, or what starspec proposes. The default is one slab a rank.\n"
+		      "STARPU_NCPU=0 or STARPU_NCUDA=0 leaves out one kind of worker.\n");
+	return asked ? EXIT_SUCCESS : 2;
+}
+
 int main(int argc, char **argv)
 {
-	for (int i = 1; i < argc; i++)
-		if (!find_problem(argv[i])) {
-			bool help = !strcmp(argv[i], "--help");
-			(void)fprintf(help ? stdout : stderr,
-				      "Usage: nas-ft [S|W|A]...\n"
-				      "Runs those classes of the NAS FT benchmark (S by default) and checks the "
-				      "published checksums.\n"
-				      "STARPU_NCPU=0 or STARPU_NCUDA=0 leaves out one kind of worker.\n");
-			return help ? EXIT_SUCCESS : 2;
-		}
-	if (starpu_init(NULL)) {
+	struct cuts cuts = {0};
+	bool has_class = false;
+	for (int i = 1; i < argc; i++) {
+		has_class |= find_problem(argv[i]) != NULL;
+		if (!find_problem(argv[i]) && !read_cuts(argv[i], &cuts))
+			return print_usage(!strcmp(argv[i], "--help"));
+	}
+	if (start_starpu()) {
 		(void)fprintf(stderr, "nas-ft: StarPU could not start any worker\n");
 		return EXIT_FAILURE;
 	}
 	CHECK(starspec_init());
-	bool verified = argc > 1 || run(&problems[0]);
+	if (!cuts.rows)
+		cuts = (struct cuts){1, (size_t)rank_count};
+	bool verified = has_class || run(&problems[0], cuts);
 	for (int i = 1; i < argc; i++)
-		verified &= run(find_problem(argv[i]));
-	CHECK(starspec_cache_print(stdout));
+		if (find_problem(argv[i]))
+			verified &= run(find_problem(argv[i]), cuts);
+	if (!rank)
+		CHECK(starspec_cache_print(stdout));
 	CHECK(starspec_shutdown());
-	starpu_shutdown();
+	stop_starpu();
 	return verified ? EXIT_SUCCESS : EXIT_FAILURE;
 }

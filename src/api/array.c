@@ -1,10 +1,12 @@
 /* Making arrays and views, and reaching their data from the host. */
 #include "api/check.h"
+#include "api/distributed.h"
 #include "array/hold.h"
 #include "array/order.h"
 #include "array/piece.h"
 #include "base/memory.h"
 #include "codelets/codelets.h"
+#include "graph/tiling/collective.h"
 
 #include <string.h>
 
@@ -152,6 +154,8 @@ int starspec_array_handle(starspec_array_t array, size_t tile, starpu_data_handl
 	TRY(check_pointer(handle, "handle"));
 	if (tile >= array->storage->tile_count)
 		return fail(EINVAL, "tile is %zu, and array has %zu tiles", tile, array->storage->tile_count);
+	if (!storage_holds(array->storage, tile))
+		return fail(EINVAL, "tile %zu is on rank %d", tile, array->storage->distribution->owners[tile]);
 	struct datum *datum = array->storage->tiles[tile];
 	/* From here on the application may write it unseen. If it does not, readers get zeros. */
 	submission_lock();
@@ -189,6 +193,8 @@ static int transfer(starspec_array_t array, void *packed, enum starpu_data_acces
 	TRY(check_may_block(call));
 	if (shape_count(array->view.layout.shape))
 		TRY(check_pointer(packed, "packed"));
+	if (mode == STARPU_R && array->storage->distribution)
+		return distributed_read(array, packed);
 	return array_transfer(array, packed, mode);
 }
 
@@ -199,7 +205,8 @@ int starspec_array_write(starspec_array_t array, const void *packed)
 
 int starspec_array_read(starspec_array_t array, void *packed)
 {
-	return transfer(array, packed, STARPU_R, "starspec_array_read()");
+	collective_enter(array, NULL);
+	return collective_leave(transfer(array, packed, STARPU_R, "starspec_array_read()"));
 }
 
 int starspec_array_destroy(starspec_array_t array)

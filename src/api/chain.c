@@ -3,6 +3,7 @@
 
 #include "api/check.h"
 #include "graph/flight.h"
+#include "graph/tiling/collective.h"
 
 int starspec_chain_create(starspec_chain_t *chain)
 {
@@ -83,7 +84,12 @@ static int perform(starspec_chain_t chain, enum action action, const struct star
 
 int starspec_chain_submit(starspec_chain_t chain, const struct starspec_options *options)
 {
-	return perform(chain, ACTION_SUBMIT, options, NULL);
+	if (chain && !(options && options->chain)) {
+		pthread_mutex_lock(&chain->lock);
+		collective_enter_sequence(&chain->recording.sequence);
+		pthread_mutex_unlock(&chain->lock);
+	}
+	return collective_leave(perform(chain, ACTION_SUBMIT, options, NULL));
 }
 
 int starspec_chain_warm_up(starspec_chain_t chain, const struct starspec_options *options)

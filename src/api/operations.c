@@ -2,12 +2,19 @@
 #include "api/check.h"
 #include "base/memory.h"
 #include "graph/dispatch.h"
+#include "graph/tiling/collective.h"
 #include "program/call.h"
 
 #include <string.h>
 
 /* A group's task holds at most this much, so that a large group still spreads over the workers. */
 enum { GROUP_MAX_COUNT = 128, GROUP_MAX_BYTES = 8 << 20 };
+
+static void enter_pair(starspec_array_t out, starspec_array_t in, const struct starspec_options *options)
+{
+	collective_enter(out, options);
+	collective_enter(in, options);
+}
 
 static int bind_pairs(struct request *request, size_t count, const starspec_array_t *out, const starspec_array_t *in)
 {
@@ -43,13 +50,15 @@ static int transform(enum starspec_direction direction, starspec_array_t out, st
 int starspec_fft_forward(starspec_array_t out, starspec_array_t in, const struct starspec_fft_spec *spec,
 			 const struct starspec_options *options)
 {
-	return transform(STARSPEC_FORWARD, out, in, spec, ACTION_SUBMIT, options);
+	enter_pair(out, in, options);
+	return collective_leave(transform(STARSPEC_FORWARD, out, in, spec, ACTION_SUBMIT, options));
 }
 
 int starspec_fft_backward(starspec_array_t out, starspec_array_t in, const struct starspec_fft_spec *spec,
 			  const struct starspec_options *options)
 {
-	return transform(STARSPEC_BACKWARD, out, in, spec, ACTION_SUBMIT, options);
+	enter_pair(out, in, options);
+	return collective_leave(transform(STARSPEC_BACKWARD, out, in, spec, ACTION_SUBMIT, options));
 }
 
 int starspec_fft_warm_up(enum starspec_direction direction, starspec_array_t out, starspec_array_t in,
@@ -73,9 +82,9 @@ static int check_group(size_t count, const starspec_array_t *out, const starspec
 	return 0;
 }
 
-int starspec_fft_group(enum starspec_direction direction, size_t count, const starspec_array_t *out,
-		       const starspec_array_t *in, const struct starspec_fft_spec *spec,
-		       const struct starspec_options *options)
+static int transform_group(enum starspec_direction direction, size_t count, const starspec_array_t *out,
+			   const starspec_array_t *in, const struct starspec_fft_spec *spec,
+			   const struct starspec_options *options)
 {
 	struct fft_detail detail;
 	size_t largest_bytes = 1;
@@ -98,6 +107,15 @@ int starspec_fft_group(enum starspec_direction direction, size_t count, const st
 		request_free(&requests[i]);
 	free(requests);
 	return status;
+}
+
+int starspec_fft_group(enum starspec_direction direction, size_t count, const starspec_array_t *out,
+		       const starspec_array_t *in, const struct starspec_fft_spec *spec,
+		       const struct starspec_options *options)
+{
+	for (size_t i = 0; i < count; i++)
+		enter_pair(out ? out[i] : NULL, in ? in[i] : NULL, options);
+	return collective_leave(transform_group(direction, count, out, in, spec, options));
 }
 
 int starspec_next_fast_length(size_t n, size_t *length)
@@ -133,7 +151,7 @@ static int bind_args(struct request *request, const struct starspec_arg *args)
 	return 0;
 }
 
-int starspec_assign(const char *statements, const struct starspec_arg *args, const struct starspec_options *options)
+static int assign(const char *statements, const struct starspec_arg *args, const struct starspec_options *options)
 {
 	TRY(check_options(&options));
 	TRY(check_text(statements));
@@ -152,6 +170,13 @@ int starspec_assign(const char *statements, const struct starspec_arg *args, con
 	return status;
 }
 
+int starspec_assign(const char *statements, const struct starspec_arg *args, const struct starspec_options *options)
+{
+	for (const struct starspec_arg *arg = args; arg && arg->name; arg++)
+		collective_enter(arg->array, options);
+	return collective_leave(assign(statements, args, options));
+}
+
 static int rearrange(starspec_array_t out, starspec_array_t in, struct rearrange_detail detail,
 		     const struct starspec_options *options)
 {
@@ -163,17 +188,22 @@ static int rearrange(starspec_array_t out, starspec_array_t in, struct rearrange
 
 int starspec_copy(starspec_array_t out, starspec_array_t in, const struct starspec_options *options)
 {
-	return rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_COPY}, options);
+	enter_pair(out, in, options);
+	return collective_leave(rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_COPY}, options));
 }
 
 int starspec_fftshift(starspec_array_t out, starspec_array_t in, unsigned axes, const struct starspec_options *options)
 {
-	return rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_SHIFT, .axes = axes}, options);
+	enter_pair(out, in, options);
+	return collective_leave(
+		rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_SHIFT, .axes = axes}, options));
 }
 
 int starspec_ifftshift(starspec_array_t out, starspec_array_t in, unsigned axes, const struct starspec_options *options)
 {
-	return rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_UNSHIFT, .axes = axes}, options);
+	enter_pair(out, in, options);
+	return collective_leave(
+		rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_UNSHIFT, .axes = axes}, options));
 }
 
 static int resize(enum rearrangement kind, starspec_array_t out, starspec_array_t in,
@@ -189,13 +219,15 @@ static int resize(enum rearrangement kind, starspec_array_t out, starspec_array_
 int starspec_spectrum_pad(starspec_array_t out, starspec_array_t in, const struct starspec_resize_spec *spec,
 			  const struct starspec_options *options)
 {
-	return resize(REARRANGE_PAD, out, in, spec, options);
+	enter_pair(out, in, options);
+	return collective_leave(resize(REARRANGE_PAD, out, in, spec, options));
 }
 
 int starspec_spectrum_truncate(starspec_array_t out, starspec_array_t in, const struct starspec_resize_spec *spec,
 			       const struct starspec_options *options)
 {
-	return resize(REARRANGE_TRUNCATE, out, in, spec, options);
+	enter_pair(out, in, options);
+	return collective_leave(resize(REARRANGE_TRUNCATE, out, in, spec, options));
 }
 
 static int bind_operands(struct request *request, unsigned count, const struct starspec_operand *operands)
@@ -214,8 +246,8 @@ static int bind_operands(struct request *request, unsigned count, const struct s
 	return 0;
 }
 
-int starspec_apply(const struct starspec_function *function, unsigned count, const struct starspec_operand *operands,
-		   const struct starspec_options *options)
+static int apply(const struct starspec_function *function, unsigned count, const struct starspec_operand *operands,
+		 const struct starspec_options *options)
 {
 	TRY(check_options(&options));
 	TRY(check_pointer(function, "function"));
@@ -241,4 +273,12 @@ int starspec_apply(const struct starspec_function *function, unsigned count, con
 	request_free(&request);
 	text_free(&detail);
 	return status;
+}
+
+int starspec_apply(const struct starspec_function *function, unsigned count, const struct starspec_operand *operands,
+		   const struct starspec_options *options)
+{
+	for (unsigned i = 0; operands && i < count && count <= CALL_MAX_OPERANDS; i++)
+		collective_enter(operands[i].array, options);
+	return collective_leave(apply(function, count, operands, options));
 }

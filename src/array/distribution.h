@@ -5,18 +5,21 @@
 #include "worker/datum.h"
 
 struct distribution;
-struct starspec_array;
 
 /* What a rank says before an operation. The ranks go on only if none has failed and all mean the same. */
 struct proposal {
 	int status;
 	uint64_t digest;
 	size_t message_count;
+	/* As in a distribution, for this rank; afterwards, for all. */
+	size_t memory_bytes;
+	bool shares_memory;
 };
 
 /* One of an operation's messages. Its two ends give it the same number, which no other message has. */
 struct message {
 	starpu_data_handle_t handle;
+	bool sends;
 	int peer;
 	size_t number;
 	void (*done)(void *arg);
@@ -24,18 +27,16 @@ struct message {
 
 struct transport {
 	/* Collective. 0, or the same failure on every rank. */
-	int (*agree)(const struct distribution *distribution, struct proposal proposal);
-	int (*send)(const struct distribution *distribution, const struct message *message);
-	int (*receive)(const struct distribution *distribution, const struct message *message);
-	/* Collective: starspec_array_read(). */
-	int (*read)(struct starspec_array *array, void *packed);
+	int (*agree)(const struct distribution *distribution, struct proposal *proposal);
+	/* Submits one end of a message of the operation last agreed on. */
+	int (*post)(const struct distribution *distribution, const struct message *message);
 };
 
 /* One allocation, freed with its storage. */
 struct distribution {
 	const struct transport *transport;
-	void *channel;	     /* the transport's own */
-	const void *group;   /* equal for storages on one communicator */
+	void *group; /* the transport's own; equal for storages on one communicator */
+	int64_t first_tag, tag_count;
 	size_t memory_bytes; /* the least that any worker of any rank may use */
 	bool shares_memory;  /* on every rank, all data stays in host memory */
 	int rank, rank_count;

@@ -202,11 +202,22 @@ static int hold_take(const struct starspec_array *array, const struct piece *pie
 	return status;
 }
 
+static int local_pieces(const struct starspec_array *array, struct piece **pieces, size_t *count)
+{
+	size_t all;
+	TRY(pieces_of(array->storage, &array->view, pieces, &all));
+	*count = 0;
+	for (size_t i = 0; i < all; i++)
+		if (storage_holds(array->storage, (*pieces)[i].tile))
+			(*pieces)[(*count)++] = (*pieces)[i];
+	return 0;
+}
+
 static int hold_whole(struct starspec_array *array, enum starpu_data_access_mode mode, bool check_marks)
 {
 	struct piece *pieces;
 	size_t count;
-	TRY(pieces_of(array->storage, &array->view, &pieces, &count));
+	TRY(local_pieces(array, &pieces, &count));
 	int status = hold_take(array, pieces, count, mode, check_marks, &array->hold);
 	if (!status)
 		array->hold->array = array;
@@ -277,7 +288,7 @@ int array_transfer(const struct starspec_array *array, void *packed, enum starpu
 {
 	struct piece *pieces;
 	size_t count;
-	TRY(pieces_of(array->storage, &array->view, &pieces, &count));
+	TRY(local_pieces(array, &pieces, &count));
 	int status = check_pieces(array->storage, pieces, count, mode);
 	for (size_t i = 0; i < count && !status; i++)
 		status = transfer_piece(array, &pieces[i], packed, mode);

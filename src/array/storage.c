@@ -51,39 +51,59 @@ struct box storage_tile_box(const struct storage *storage, size_t tile)
 	return box;
 }
 
-static int start(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
-		 struct storage **result)
+bool storage_holds(const struct storage *storage, size_t tile)
 {
-	struct storage grid = {.kind = kind, .type = type, .references = 1};
+	return !storage->distribution || storage->distribution->owners[tile] == storage->distribution->rank;
+}
+
+int storage_lay_out(enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
+		    struct storage *geometry)
+{
+	*geometry = (struct storage){.type = type, .references = 1};
 	for (unsigned d = 0; d < DIMS; d++) {
-		grid.shape[d] = shape[d];
-		grid.tile[d] = tile && tile[d] ? min_size(tile[d], shape[d]) : shape[d];
-		grid.grid[d] = shape[d] ? divide_up(shape[d], grid.tile[d]) : 0;
+		geometry->shape[d] = geometry->host_box.shape[d] = shape[d];
+		geometry->tile[d] = tile && tile[d] ? min_size(tile[d], shape[d]) : shape[d];
+		geometry->grid[d] = shape[d] ? divide_up(shape[d], geometry->tile[d]) : 0;
 	}
-	grid.tile_count = shape_count(grid.grid);
-	if (grid.tile_count > MAX_TILES)
-		return fail(EOVERFLOW, "tiling: tiles of %s cut %s into %zu; the most is %d",
-			    shape_name(grid.tile).text, shape_name(shape).text, grid.tile_count, MAX_TILES);
-	if (kind != STORAGE_TEMPORARY && !(grid.tiles = allocate(grid.tile_count, sizeof(struct datum *))))
-		return -ENOMEM;
-	*result = duplicate(&grid, 1, sizeof grid);
-	if (!*result) {
-		free(grid.tiles);
+	geometry->tile_count = shape_count(geometry->grid);
+	if (geometry->tile_count <= MAX_TILES)
+		return 0;
+	return fail(EOVERFLOW, "tiling: tiles of %s cut %s into %zu; the most is %d", shape_name(geometry->tile).text,
+		    shape_name(shape).text, geometry->tile_count, MAX_TILES);
+}
+
+static int start(const struct storage *geometry, struct storage **result)
+{
+	struct storage *storage = duplicate(geometry, 1, sizeof *geometry);
+	if (storage && storage->kind != STORAGE_TEMPORARY)
+		storage->tiles = allocate(storage->tile_count, sizeof(struct datum *));
+	if (!storage || (storage->kind != STORAGE_TEMPORARY && !storage->tiles)) {
+		free(geometry->distribution);
+		free(storage);
 		return -ENOMEM;
 	}
-	list_add(&live, *result);
+	list_add(&live, storage);
+	*result = storage;
 	return 0;
 }
 
+static size_t host_bytes(const struct storage *storage)
+{
+	return shape_count(storage->host_box.shape) * type_size(storage->type);
+}
+
+/* Another rank's tile gets a handle too, but never any memory. */
 static int register_tile(struct storage *storage, size_t tile)
 {
 	struct box box = storage_tile_box(storage, tile);
 	struct buffer buffer = {.element_size = type_size(storage->type)};
-	buffer.layout = layout_packed(storage->host ? storage->shape : box.shape, buffer.element_size);
-	if (storage->host) {
-		buffer.data = (char *)storage->host + layout_position(&buffer.layout, box.start);
+	bool in_host = storage->host && storage_holds(storage, tile);
+	buffer.layout = layout_packed(in_host ? storage->host_box.shape : box.shape, buffer.element_size);
+	if (in_host) {
 		for (unsigned d = 0; d < DIMS; d++)
-			layout_narrow(&buffer.layout, d, 0, box.shape[d]);
+			layout_narrow(&buffer.layout, d, box.start[d] - storage->host_box.start[d], box.shape[d]);
+		buffer.data = (char *)storage->host + buffer.layout.offset;
+		buffer.layout.offset = 0;
 	}
 	starpu_data_handle_t handle;
 	TRY(buffer_register(&buffer, &handle));
@@ -91,7 +111,7 @@ static int register_tile(struct storage *storage, size_t tile)
 		starpu_data_unregister_submit(handle);
 		return -ENOMEM;
 	}
-	storage->tiles[tile]->written = storage->host != NULL;
+	storage->tiles[tile]->written = in_host;
 	storage->tiles[tile]->padded = !buffer_is_packed(&buffer);
 	return 0;
 }
@@ -99,9 +119,17 @@ static int register_tile(struct storage *storage, size_t tile)
 int storage_create(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
 		   void *host, struct storage **result)
 {
+	struct storage geometry;
+	TRY(storage_lay_out(type, shape, tile, &geometry));
+	geometry.kind = kind;
+	geometry.host = host;
+	return storage_create_from(&geometry, result);
+}
+
+int storage_create_from(const struct storage *geometry, struct storage **result)
+{
 	struct storage *storage;
-	TRY(start(kind, type, shape, tile, &storage));
-	storage->host = host;
+	TRY(start(geometry, &storage));
 	for (size_t i = 0; storage->tiles && i < storage->tile_count; i++) {
 		int status = register_tile(storage, i);
 		if (status) {
@@ -109,7 +137,7 @@ int storage_create(enum storage_kind kind, enum starspec_type type, const size_t
 			return status;
 		}
 	}
-	storage->pinned = host && storage->tile_count && gpus_pin(host, storage_bytes(storage));
+	storage->pinned = storage->host && storage->tile_count && gpus_pin(storage->host, host_bytes(storage));
 	*result = storage;
 	return 0;
 }
@@ -159,8 +187,10 @@ static int survey_copies(struct datum *datum, enum starspec_type type)
 int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const size_t shape[DIMS],
 		 struct storage **result)
 {
-	struct storage *storage;
-	TRY(start(STORAGE_WRAPPED, type, shape, NULL, &storage));
+	struct storage geometry, *storage;
+	TRY(storage_lay_out(type, shape, NULL, &geometry));
+	geometry.kind = STORAGE_WRAPPED;
+	TRY(start(&geometry, &storage));
 	int status = storage->tile_count ? datum_open(handle, storage->tiles) : 0;
 	if (storage->tile_count && !status) {
 		submission_lock();
@@ -184,7 +214,7 @@ struct storage *storage_retain(struct storage *storage)
 void storage_unpin(struct storage *storage)
 {
 	if (storage->pinned)
-		gpus_unpin(storage->host, storage_bytes(storage));
+		gpus_unpin(storage->host, host_bytes(storage));
 	storage->pinned = false;
 }
 
@@ -205,6 +235,8 @@ static void retire(struct storage *storage)
 	storage_unpin(storage);
 	free(storage->tiles);
 	storage->tiles = NULL;
+	free(storage->distribution);
+	storage->distribution = NULL;
 	storage->retired = true;
 }
 

@@ -16,6 +16,7 @@ struct storage {
 	size_t tile_count;    /* 0 where the shape is empty */
 	struct datum **tiles; /* NULL for a temporary, and once retired */
 	void *host;	      /* registered memory */
+	struct box host_box;  /* the part of the array that it holds, packed */
 	bool pinned, retired;
 	uint64_t chain;			   /* a temporary's */
 	struct distribution *distribution; /* NULL where this process holds every tile */
@@ -27,6 +28,10 @@ struct storage {
 /* tile is 0, or at least the extent, on an axis that is not cut. host is for STORAGE_REGISTERED. */
 int storage_create(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
 		   void *host, struct storage **storage);
+/* The same in two steps, between which the caller may fill in more. The second takes over the distribution. */
+int storage_lay_out(enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
+		    struct storage *geometry);
+int storage_create_from(const struct storage *geometry, struct storage **storage);
 /* shape must cover the handle's bytes exactly. */
 int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const size_t shape[DIMS],
 		 struct storage **storage);
@@ -40,6 +45,8 @@ void storages_retire(void);
 
 size_t storage_bytes(const struct storage *storage);
 struct box storage_tile_box(const struct storage *storage, size_t tile);
+/* Whether a tile is on this rank. */
+bool storage_holds(const struct storage *storage, size_t tile);
 /* Equal for storages that are the same data, as two wraps of one handle are. */
 static inline const void *storage_identity(const struct storage *storage)
 {

@@ -198,6 +198,7 @@ static const char *const statements[] = {
 	"g = ghost(g, -1) + ghost(g, 1) - h*a",
 	"a = ghost(g, 1) - ghost(g, -1)",
 	"r = r + h",
+	"r = sum(take(b, 0, 0) * c)",
 	"t = a; a = b + c; b = t - c; r = max(t)",
 	"a = a + g; g = g*b; c = c - a",
 	"r = sum(a*b + 2)",

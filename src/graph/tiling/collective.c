@@ -25,9 +25,9 @@ int collective_check_arrays(const struct sequence *sequence, const struct distri
 	return 0;
 }
 
-void collective_enter(const struct starspec_array *array)
+void collective_enter(const struct starspec_array *array, const struct starspec_options *options)
 {
-	if (!awaited && array && !array->storage->retired)
+	if (!awaited && !(options && options->chain) && array && !array->storage->retired)
 		awaited = array->storage->distribution;
 }
 
@@ -38,15 +38,14 @@ void collective_enter_sequence(const struct sequence *sequence)
 
 int collective_leave(int status)
 {
-	const struct distribution *distribution = awaited;
-	awaited = NULL;
-	if (!distribution || worker_is_in_task())
-		return status;
-	return collective_agree(distribution, (struct proposal){.status = status});
+	if (awaited && worker_is_in_task())
+		awaited = NULL;
+	return collective_agree(NULL, (struct proposal){.status = status});
 }
 
 int collective_agree(const struct distribution *distribution, struct proposal proposal)
 {
+	distribution = distribution ? distribution : awaited;
 	awaited = NULL;
-	return distribution ? distribution->transport->agree(distribution, proposal) : proposal.status;
+	return distribution ? distribution->transport->agree(distribution, &proposal) : proposal.status;
 }

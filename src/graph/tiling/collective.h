@@ -8,15 +8,20 @@
 #include "array/array.h"
 #include "program/sequence.h"
 
+#include <starspec.h>
+
 /* That of the first distributed array, or NULL. */
 const struct distribution *collective_distribution(const struct sequence *sequence);
 int collective_check_arrays(const struct sequence *sequence, const struct distribution *distribution);
 
-/* An entry point names its arrays, any of which may be NULL, and passes its result through collective_leave(). */
-void collective_enter(const struct starspec_array *array);
+/*
+ * An entry point names its arrays, any of which may be NULL, and passes its result through collective_leave().
+ * Recording an operation in a chain is local.
+ */
+void collective_enter(const struct starspec_array *array, const struct starspec_options *options);
 void collective_enter_sequence(const struct sequence *sequence);
 int collective_leave(int status);
-/* With no distribution, gives the proposal's own status. */
+/* In a call with no distributed array, gives the proposal's own status. */
 int collective_agree(const struct distribution *distribution, struct proposal proposal);
 
 #endif

@@ -18,7 +18,7 @@ static struct trailer *trailer_of(starpu_data_handle_t handle)
 
 static void finish_visit(struct datum *buffer)
 {
-	starpu_data_release(buffer->handle);
+	starpu_data_release_on_node(buffer->handle, STARPU_MAIN_RAM);
 	datum_release(buffer);
 	flight_land();
 }
@@ -48,7 +48,8 @@ static void read_trailer(void *arg)
 static int visit(struct datum *buffer, void (*callback)(void *arg))
 {
 	flight_depart();
-	int status = starpu_data_acquire_cb(buffer->handle, STARPU_RW, callback, datum_retain(buffer));
+	int status = starpu_data_acquire_on_node_cb(buffer->handle, STARPU_MAIN_RAM, STARPU_RW, callback,
+						    datum_retain(buffer));
 	if (!status)
 		return 0;
 	datum_release(buffer);
@@ -62,11 +63,11 @@ static void land(void *arg)
 	flight_land();
 }
 
-static int post(const struct distribution *distribution, bool sends, struct message message)
+static int post(const struct distribution *distribution, struct message message)
 {
 	message.done = land;
 	flight_depart();
-	int status = (sends ? distribution->transport->send : distribution->transport->receive)(distribution, &message);
+	int status = distribution->transport->post(distribution, &message);
 	if (status)
 		flight_land();
 	return status;
@@ -75,11 +76,12 @@ static int post(const struct distribution *distribution, bool sends, struct mess
 int message_send(const struct distribution *distribution, struct datum *buffer, int peer, size_t number)
 {
 	TRY(visit(buffer, write_trailer));
-	return post(distribution, true, (struct message){.handle = buffer->handle, .peer = peer, .number = number});
+	return post(distribution,
+		    (struct message){.sends = true, .handle = buffer->handle, .peer = peer, .number = number});
 }
 
 int message_receive(const struct distribution *distribution, struct datum *buffer, int peer, size_t number)
 {
-	TRY(post(distribution, false, (struct message){.handle = buffer->handle, .peer = peer, .number = number}));
+	TRY(post(distribution, (struct message){.handle = buffer->handle, .peer = peer, .number = number}));
 	return visit(buffer, read_trailer);
 }

@@ -84,7 +84,7 @@ static int plan_results(struct planner *planner, struct step *pass)
 			return status;
 	}
 	TRY(keep_results(pass, NONE));
-	return pass->node_count ? plan_pass(planner, pass) : 0;
+	return step_has_op(pass, NODE_STORE) ? plan_pass(planner, pass) : 0;
 }
 
 static int plan_step(struct planner *planner, uint32_t *sheets, const struct step *source, struct step *step)

@@ -9,12 +9,11 @@
 
 static size_t local_bytes(const struct storage *storage)
 {
-	const struct distribution *distribution = storage->distribution;
-	if (!distribution)
+	if (!storage->distribution)
 		return storage_bytes(storage);
 	size_t elements = 0;
 	for (size_t i = 0; i < storage->tile_count; i++)
-		if (distribution->owners[i] == distribution->rank)
+		if (storage_holds(storage, i))
 			elements += shape_count(storage_tile_box(storage, i).shape);
 	return elements * type_size(storage->type);
 }
@@ -84,7 +83,7 @@ int room_prepare(struct program *program, uint32_t where)
 
 static void release_on_arrival(void *handle)
 {
-	starpu_data_release(handle);
+	starpu_data_release_on_node(handle, STARPU_MAIN_RAM);
 	flight_land();
 }
 
@@ -93,7 +92,8 @@ int room_vacate(struct datum *datum)
 	/* StarPU itself writes back only to a home. */
 	if (starpu_data_get_home_node(datum->handle) < 0) {
 		flight_depart();
-		int status = starpu_data_acquire_cb(datum->handle, STARPU_R, release_on_arrival, datum->handle);
+		int status = starpu_data_acquire_on_node_cb(datum->handle, STARPU_MAIN_RAM, STARPU_R,
+							    release_on_arrival, datum->handle);
 		if (status) {
 			flight_land();
 			return fail(-status, "StarPU refused to bring a tile to the host: %s", strerror(-status));

@@ -77,9 +77,9 @@ static int submit_event(const struct binding_of_plan *bound, const struct event 
 static int agree(void *arg, int status)
 {
 	const struct binding_of_plan *bound = arg;
-	const struct tiled_plan *plan = bound->plan;
-	return collective_agree(bound->distribution,
-				(struct proposal){status, plan ? plan->digest : 0, plan ? plan->message_count : 0});
+	return collective_agree(bound->distribution, (struct proposal){.status = status,
+								       .digest = bound->plan->digest,
+								       .message_count = bound->plan->message_count});
 }
 
 static int between_tasks(void *arg, size_t submitted)

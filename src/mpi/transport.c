@@ -1,0 +1,181 @@
+#include "mpi/transport.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum { MAX_RANGES = 64, REASON_SIZE = ERROR_MESSAGE_SIZE - 32 };
+
+/* Tags are handed out in order. Sends leave when their data is ready, so two in flight must never share one. */
+struct range {
+	int64_t first, count, used;
+};
+
+/* What is known of one communicator. It lasts as long as the process. */
+struct group {
+	struct group *next;
+	MPI_Comm comm;
+	struct range ranges[MAX_RANGES]; /* disjoint; those that may have messages in flight */
+	unsigned range_count;
+	int64_t operation_tag; /* the first of the operation being submitted */
+};
+
+static struct group *groups;
+static pthread_mutex_t groups_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The proposals of several ranks, combined. */
+struct vote {
+	struct proposal proposal;
+	int failed_rank, differs;
+	char reason[REASON_SIZE];
+};
+
+int mpi_fail(int code, const char *format, ...)
+{
+	char message[ERROR_MESSAGE_SIZE];
+	va_list arguments;
+	va_start(arguments, format);
+	if (vsnprintf(message, sizeof message, format, arguments) < 0)
+		message[0] = '\0';
+	va_end(arguments);
+	return starspec_private_distribution_calls()->refuse(-code, message);
+}
+
+static int pass_vote(const struct group *group, struct vote *vote, int peer, bool sends)
+{
+	starpu_data_handle_t handle;
+	starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)vote, sizeof *vote);
+	int status = sends ? starpu_mpi_send(handle, peer, STARSPEC_MPI_CONTROL_TAG, group->comm)
+			   : starpu_mpi_recv(handle, peer, STARSPEC_MPI_CONTROL_TAG, group->comm, MPI_STATUS_IGNORE);
+	starpu_data_unregister(handle);
+	return status ? mpi_fail(EIO, "StarPU-MPI could not reach rank %d: error %d", peer, status) : 0;
+}
+
+static void combine(struct vote *vote, const struct vote *later)
+{
+	struct proposal ours = vote->proposal;
+	const struct proposal *theirs = &later->proposal;
+	int differs = vote->differs || later->differs || ours.digest != theirs->digest;
+	if (!ours.status && theirs->status)
+		*vote = *later;
+	vote->differs = differs;
+	vote->proposal.memory_bytes =
+		ours.memory_bytes < theirs->memory_bytes ? ours.memory_bytes : theirs->memory_bytes;
+	vote->proposal.shares_memory = ours.shares_memory && theirs->shares_memory;
+}
+
+/* Up a binomial tree and down again. */
+static int hold_vote(const struct distribution *distribution, struct vote *vote)
+{
+	int rank = distribution->rank;
+	int span = 1;
+	for (; span < distribution->rank_count && !(rank & span); span *= 2)
+		if (rank + span < distribution->rank_count) {
+			struct vote later = {0};
+			TRY(pass_vote(distribution->group, &later, rank + span, false));
+			combine(vote, &later);
+		}
+	if (rank) {
+		TRY(pass_vote(distribution->group, vote, rank - span, true));
+		TRY(pass_vote(distribution->group, vote, rank - span, false));
+	}
+	while (span /= 2)
+		if (rank + span < distribution->rank_count)
+			TRY(pass_vote(distribution->group, vote, rank + span, true));
+	return 0;
+}
+
+static int decide(const struct distribution *distribution, struct proposal *proposal)
+{
+	struct vote vote = {.proposal = *proposal, .failed_rank = distribution->rank};
+	if (proposal->status)
+		(void)snprintf(vote.reason, sizeof vote.reason, "%s", starspec_last_error());
+	TRY(hold_vote(distribution, &vote));
+	if (vote.proposal.status)
+		return mpi_fail(-vote.proposal.status, "rank %d: %s", vote.failed_rank, vote.reason);
+	if (vote.differs)
+		return mpi_fail(EINVAL, "the ranks did not make the same call with the same arguments");
+	proposal->memory_bytes = vote.proposal.memory_bytes;
+	proposal->shares_memory = vote.proposal.shares_memory;
+	return 0;
+}
+
+/* NULL where the tags must wait for all earlier messages: they have run out, or another range shares some. */
+static struct range *free_range(struct group *group, const struct distribution *distribution, int64_t wanted)
+{
+	struct range range = {distribution->first_tag, distribution->tag_count, 0};
+	for (unsigned i = 0; i < group->range_count; i++) {
+		struct range *other = &group->ranges[i];
+		if (other->first == range.first && other->count == range.count)
+			return wanted <= other->count - other->used ? other : NULL;
+		if (other->first < range.first + range.count && range.first < other->first + other->count)
+			return NULL;
+	}
+	if (group->range_count == MAX_RANGES)
+		return NULL;
+	group->ranges[group->range_count] = range;
+	return &group->ranges[group->range_count++];
+}
+
+static int reserve_tags(const struct distribution *distribution, int64_t wanted)
+{
+	struct group *group = distribution->group;
+	if (wanted > distribution->tag_count)
+		return mpi_fail(ERANGE,
+				"the operation has %" PRId64 " messages, and distribution.tag_count is %" PRId64,
+				wanted, distribution->tag_count);
+	struct range *range;
+	while (!(range = free_range(group, distribution, wanted))) {
+		TRY(decide(distribution, &(struct proposal){.status = starspec_private_distribution_calls()->drain()}));
+		group->range_count = 0;
+	}
+	group->operation_tag = range->first + range->used;
+	range->used += wanted;
+	return 0;
+}
+
+static int agree(const struct distribution *distribution, struct proposal *proposal)
+{
+	TRY(decide(distribution, proposal));
+	return proposal->message_count ? reserve_tags(distribution, (int64_t)proposal->message_count) : 0;
+}
+
+static int post(const struct distribution *distribution, const struct message *message)
+{
+	const struct group *group = distribution->group;
+	int64_t tag = group->operation_tag + (int64_t)message->number;
+	int status = (message->sends ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
+		message->handle, message->peer, tag, group->comm, message->done, NULL);
+	return status ? mpi_fail(EIO, "StarPU-MPI refused a message with rank %d: error %d", message->peer, status) : 0;
+}
+
+static struct group *group_of(MPI_Comm comm)
+{
+	pthread_mutex_lock(&groups_lock);
+	struct group *group = groups;
+	while (group && group->comm != comm)
+		group = group->next;
+	if (!group && (group = calloc(1, sizeof *group))) {
+		*group = (struct group){.next = groups, .comm = comm};
+		groups = group;
+	}
+	pthread_mutex_unlock(&groups_lock);
+	return group;
+}
+
+int transport_open(MPI_Comm comm, struct distribution *distribution)
+{
+	static const struct transport transport = {agree, post};
+	int started = 0, finished = 0;
+	if (MPI_Initialized(&started) || MPI_Finalized(&finished) || !started || finished)
+		return mpi_fail(EINVAL, "MPI is not running: call starpu_mpi_init_conf() first");
+	if (comm == MPI_COMM_NULL)
+		return mpi_fail(EINVAL, "comm is MPI_COMM_NULL");
+	*distribution = (struct distribution){.transport = &transport, .group = group_of(comm)};
+	if (!distribution->group)
+		return mpi_fail(ENOMEM, "out of host memory");
+	if (starpu_mpi_comm_rank(comm, &distribution->rank) || starpu_mpi_comm_size(comm, &distribution->rank_count))
+		return mpi_fail(EINVAL, "comm is no communicator");
+	return 0;
+}

@@ -1,0 +1,185 @@
+/* Runs under mpirun, on two ranks or more. Every rank makes every check. */
+#include "tests/tiles/trial.h"
+
+#include <starspec_mpi.h>
+#include <stdlib.h>
+
+enum { MAX_TILES = 4096, N = 12 };
+
+static int rank, rank_count;
+static const size_t cube[] = {N, N, N};
+static const struct starspec_options anywhere;
+
+/* Blocks, or any map, which may leave ranks with nothing; now and then a replicated array. */
+static starspec_array_t make_twin(uint64_t *seed, enum starspec_type type, unsigned ndim, const size_t *shape,
+				  const struct starspec_tiling *tiling)
+{
+	starspec_array_t array;
+	int ranks[MAX_TILES];
+	uint64_t map_seed = draw_below(seed, 1000);
+	for (size_t i = 0; i < MAX_TILES; i++)
+		ranks[i] = (int)draw_below(&map_seed, (size_t)rank_count);
+	const struct starspec_mpi_distribution distribution = {.ranks = draw_below(seed, 2) ? ranks : NULL};
+	if (draw_below(seed, 6))
+		assert_ok(starspec_mpi_array_create(&array, type, ndim, shape, tiling, MPI_COMM_WORLD, &distribution));
+	else
+		assert_ok(starspec_array_create(&array, type, ndim, shape, tiling));
+	return array;
+}
+
+static void random_operations(void **state)
+{
+	(void)state;
+	bool has_cpu = starpu_cpu_worker_get_count() > 0;
+	const struct starspec_options options = {.where = has_cpu ? STARPU_CPU : STARPU_CUDA};
+	for (enum trial_kind kind = TRIAL_TRANSFORM; kind <= TRIAL_CHAIN; kind++)
+		if (has_cpu || kind != TRIAL_FUNCTION)
+			run_tile_trials(kind, has_cpu ? 5 : 2, make_twin, &options);
+}
+
+static starspec_array_t ramp(const struct starspec_mpi_distribution *distribution)
+{
+	starspec_array_t array;
+	assert_ok(starspec_mpi_array_create(&array, STARSPEC_C128, 3, cube, NULL, MPI_COMM_WORLD, distribution));
+	assert_ok(starspec_assign("u = index(0) + 2*index(1)*index(2)",
+				  (struct starspec_arg[]){{.name = "u", .array = array}, {0}}, NULL));
+	return array;
+}
+
+static value_t *transformed_ramp(void)
+{
+	value_t values[N * N * N];
+	for (int i = 0; i < N * N * N; i++) {
+		int value = i % N + 2 * (i / N % N) * (i / N / N);
+		values[i] = value;
+	}
+	return reference_fft(values, 3, cube, STARSPEC_FORWARD, false, NULL);
+}
+
+static void arrays_sit_on_local_memory(void **state)
+{
+	(void)state;
+	const struct starspec_tiling rows = {.tile = {0, 2}};
+	size_t start[3], extent[3];
+	starspec_array_t in = ramp(NULL), out;
+	assert_ok(starspec_mpi_local_box(start, extent, 3, cube, &rows, MPI_COMM_WORLD, NULL));
+	size_t count = extent[0] * extent[1] * extent[2];
+	assert_true(count < (size_t)N * N * N);
+	double complex *local = calloc(count + 1, sizeof *local);
+	assert_ok(starspec_mpi_array_register(&out, local, STARSPEC_C128, 3, cube, &rows, MPI_COMM_WORLD, NULL));
+	assert_ok(starspec_fft_forward(out, in, NULL, NULL));
+	assert_ok(starspec_array_acquire(out, STARPU_R));
+	value_t *expected = transformed_ramp();
+	for (size_t i = 0; i < count; i++)
+		assert_true(cabsl(local[i] -
+				  expected[i % N + N * (start[1] + i / N % extent[1] + N * (i / N / extent[1]))]) <
+			    1e-9);
+
+	int owner;
+	starpu_data_handle_t handle;
+	assert_ok(starspec_mpi_array_owner(out, 0, &owner));
+	assert_int_equal(owner, 0);
+	assert_int_equal(starspec_array_handle(out, 0, &handle), rank ? -EINVAL : 0);
+	assert_ok(starspec_array_destroy(out));
+	assert_ok(starspec_array_destroy(in));
+	free(expected);
+	free(local);
+}
+
+static void tags_are_used_again(void **state)
+{
+	(void)state;
+	int64_t messages = (int64_t)2 * rank_count * (rank_count - 1);
+	starspec_array_t in = ramp(&(struct starspec_mpi_distribution){.first_tag = 100, .tag_count = messages + 1});
+	starspec_array_t out = ramp(&(struct starspec_mpi_distribution){.first_tag = 101, .tag_count = messages});
+	starspec_array_t cramped = ramp(&(struct starspec_mpi_distribution){.first_tag = 7, .tag_count = 1});
+	const struct starspec_fft_spec unit = {.norm = STARSPEC_NORM_N};
+	for (int i = 0; i < 2; i++) {
+		assert_ok(starspec_fft_forward(out, in, NULL, NULL));
+		assert_ok(starspec_fft_backward(in, out, &unit, NULL));
+		assert_ok(starspec_fft_forward(out, in, NULL, NULL));
+	}
+	value_t *expected = transformed_ramp();
+	assert_values(out, expected, 1e-14);
+	assert_refused(starspec_fft_forward(cramped, cramped, NULL, NULL), ERANGE, "tag_count is 1");
+	free(expected);
+	assert_ok(starspec_array_destroy(in));
+	assert_ok(starspec_array_destroy(out));
+	assert_ok(starspec_array_destroy(cramped));
+}
+
+static void one_ranks_bad_argument_reaches_all(void **state)
+{
+	(void)state;
+	starspec_array_t u = ramp(NULL), v = ramp(NULL), refused;
+	bool odd = rank == 1;
+	const struct starspec_arg args[] = {{.name = "u", .array = u}, {0}};
+	assert_refused(starspec_fft_forward(v, odd ? NULL : u, NULL, NULL), EINVAL, "rank 1: in is NULL");
+	assert_refused(starspec_fft_forward(v, u, &(struct starspec_fft_spec){.axes = odd ? 8 : 1}, NULL), EINVAL,
+		       "rank 1: spec.axes");
+	assert_refused(starspec_fft_forward(v, u, &(struct starspec_fft_spec){.axes = odd ? 2 : 1}, NULL), EINVAL,
+		       "same call");
+	assert_refused(starspec_assign(odd ? "u = (" : "u = 1", args, NULL), EINVAL, "rank 1: line 1");
+	assert_refused(starspec_copy(v, u, odd ? &(struct starspec_options){.where = STARPU_OPENCL} : &anywhere),
+		       ENODEV, "rank 1");
+	assert_refused(starspec_mpi_array_create(&refused, STARSPEC_F32, odd ? 2 : 3, cube, NULL, MPI_COMM_WORLD, NULL),
+		       EINVAL, "same call");
+	assert_refused(starspec_mpi_array_register(&refused, rank ? &refused : NULL, STARSPEC_F32, 0, NULL, NULL,
+						   MPI_COMM_WORLD, NULL),
+		       EINVAL, "rank 0: local is NULL");
+	const struct starspec_tiling thirds = {.tile = {N / 3}};
+	const struct starspec_mpi_distribution apart = {.ranks = (int[]){0, 1, 0}},
+					       beyond = {.ranks = (int[]){0, 99, 0}};
+	float memory[N];
+	assert_refused(
+		starspec_mpi_array_register(&refused, memory, STARSPEC_F32, 1, cube, &thirds, MPI_COMM_WORLD, &apart),
+		EINVAL, "do not form a box");
+	assert_refused(starspec_mpi_array_create(&refused, STARSPEC_F32, 1, cube, &thirds, MPI_COMM_WORLD, &beyond),
+		       EINVAL, "ranks[1] is 99");
+
+	value_t *expected = transformed_ramp();
+	assert_ok(starspec_fft_forward(v, u, NULL, NULL));
+	assert_values(v, expected, 1e-14);
+	free(expected);
+	assert_ok(starspec_array_destroy(u));
+	assert_ok(starspec_array_destroy(v));
+}
+
+static void a_failed_task_reaches_all(void **state)
+{
+	(void)state;
+	starspec_array_t u = ramp(NULL), total = array_of(STARSPEC_C128, 0, NULL, NULL);
+	const struct starspec_arg args[] = {{.name = "u", .array = u}, {.name = "total", .array = total}, {0}};
+	double complex sum, all[N * N * N];
+	/* Only the last slab's index is out of range. */
+	assert_ok(starspec_assign("u = take(u, 0, index(2) + 1)", args, NULL));
+	assert_refused(starspec_mpi_wait(MPI_COMM_WORLD), ERANGE, "out of range");
+	assert_ok(starspec_assign("total = sum(u)", args, NULL));
+	assert_refused(starspec_array_read(total, &sum), ERANGE, "out of range");
+	assert_refused(starspec_array_read(u, all), ERANGE, "out of range");
+	assert_refused(starspec_mpi_wait(MPI_COMM_WORLD), ERANGE, "out of range");
+
+	assert_ok(starspec_assign("u = 2; total = sum(u)", args, NULL));
+	assert_ok(starspec_array_read(total, &sum));
+	assert_true(sum == 2 * N * N * N);
+	assert_ok(starspec_mpi_wait(MPI_COMM_WORLD));
+	assert_ok(starspec_array_destroy(u));
+	assert_ok(starspec_array_destroy(total));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(arrays_sit_on_local_memory), cmocka_unit_test(tags_are_used_again),
+		cmocka_unit_test(one_ranks_bad_argument_reaches_all), cmocka_unit_test(a_failed_task_reaches_all),
+		cmocka_unit_test(random_operations)};
+	/* A rank that went on after a failed check would leave the others waiting. */
+	if (setenv("CMOCKA_TEST_ABORT", "1", 1) || starpu_mpi_init_conf(NULL, NULL, 1, MPI_COMM_WORLD, NULL) ||
+	    starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank) || starpu_mpi_comm_size(MPI_COMM_WORLD, &rank_count) ||
+	    starspec_init())
+		return EXIT_FAILURE;
+	int failures = cmocka_run_group_tests(tests, NULL, NULL);
+	failures += starspec_shutdown() != 0;
+	starpu_mpi_shutdown();
+	return failures;
+}

@@ -1,5 +1,6 @@
 #include "column.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdbool.h>
@@ -14,7 +15,7 @@ struct reader {
 	const char *path, *name; /* name: of the column, until the header has shown its index */
 	size_t index, line, count;
 	char separator;
-	bool chosen, in_data, seen_point, seen_comma;
+	bool chosen, past_header, has_number, seen_point, seen_comma;
 	double *values;
 };
 
@@ -74,9 +75,10 @@ static bool parse_number(struct reader *reader, const char *cell, double *value)
 			*c = 'e';
 		else if (*c == ',' && reader->separator == ';')
 			*c = '.';
-	*value = strtod(digits, &end);
+	double number = strtod(digits, &end);
 	if (end == digits || *end)
 		return false;
+	*value = number;
 	reader->seen_point |= strchr(cell, '.') != NULL;
 	reader->seen_comma |= strchr(cell, ',') != NULL;
 	return true;
@@ -92,7 +94,8 @@ static bool is_blank(char *const *cells, size_t count)
 {
 	while (count && (!*cells[count - 1] || *cells[count - 1] == '\x1a'))
 		count--;
-	return !count || *cells[0] == '#';
+	/* A spreadsheet's errors, like #DIV/0!, are no comments. */
+	return !count || (*cells[0] == '#' && !isupper((unsigned char)cells[0][1]));
 }
 
 static bool take_line(struct reader *reader, char **cells, size_t count)
@@ -102,6 +105,7 @@ static bool take_line(struct reader *reader, char **cells, size_t count)
 			if (!strcasecmp(cells[i], reader->name)) {
 				reader->index = i;
 				reader->name = NULL;
+				reader->past_header = true;
 			}
 		return true;
 	}
@@ -109,7 +113,8 @@ static bool take_line(struct reader *reader, char **cells, size_t count)
 	double value = NAN;
 	bool is_number = cell && parse_number(reader, cell, &value);
 	if (!is_number && !(cell && is_missing(cell))) {
-		if (reader->in_data)
+		/* What starts like a number is a damaged one, not a title. */
+		if (reader->past_header || (cell && strchr("0123456789+-.", *cell)))
 			return cell ? complain(reader, "not a number: ", cell)
 				    : complain(reader, "the line ends before the column", "");
 		(void)fprintf(stderr, "%s:%zu: taken as a header\n", reader->path, reader->line);
@@ -124,7 +129,8 @@ static bool take_line(struct reader *reader, char **cells, size_t count)
 			"there are several columns, or a decimal comma: choose one with --column, or use points", "");
 	if (reader->seen_point && reader->seen_comma)
 		return complain(reader, "the column has both decimal points and commas: ", cell);
-	reader->in_data |= is_number;
+	reader->past_header |= is_number;
+	reader->has_number |= is_number;
 	reader->values[reader->count++] = value;
 	return true;
 }
@@ -141,16 +147,15 @@ static bool take_text(struct reader *reader, char *text, size_t length)
 		char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
 		*end = '\0';
 		size_t count = split(line, reader->separator, cells);
-		bool only_missing = count && *cells[0] && is_missing(cells[0]);
-		if ((only_missing || !is_blank(cells, count)) && !take_line(reader, cells, count))
+		if (!is_blank(cells, count) && !take_line(reader, cells, count))
 			return false;
 		line = next;
 	}
-	if (!reader->in_data)
+	if (!reader->has_number)
 		(void)fprintf(stderr, "%s: %s%s\n", reader->path,
 			      reader->name ? "no column is named " : "the column holds no numbers",
 			      reader->name ? reader->name : "");
-	return reader->in_data;
+	return reader->has_number;
 }
 
 static char *read_file(const char *path, size_t *length)

@@ -35,7 +35,7 @@ fails_saying 'saved:4: not a number: 3x' 'x\n1\n\n3x\n4\n'
 fails_saying 'saved:1: there are several columns' '1,5\n2,5\n3,5\n'
 fails_saying 'saved:2: the line ends before' '1,2\n3\n4,5\n' --column 2
 fails_saying 'no column is named z' 'x,y\n1,2\n' --column z
-fails_saying 'saved:2: not a number: about 1' 'x\nabout 1\n2\n3\n4\n' --column x
+fails_saying 'saved:2: not a number: about1' 'x\nabout1\n2\n3\n4\n' --column x
 fails_saying 'saved:1: not a number: 1o' '1o\n2\n3\n4\n'
 fails_saying 'saved:2: not a number: #DIV/0!' '1\n#DIV/0!\n3\n4\n'
 fails_saying 'must fit' '1\n2\n'

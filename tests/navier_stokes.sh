@@ -15,7 +15,7 @@ awk -F, '$1 == 0.1 && ($3 - 0.375249931114)^2 < 1e-22 { found = 1 } END { exit !
 mv navier-stokes.ppm untiled.ppm
 "$example" --size 16 --time 0.1 --tiles 3 | grep -E '^ +0\.100 .*: ok$'
 # Rounding may move a few pixels to the next level.
-(($(cmp -l untiled.ppm navier-stokes.ppm | wc -l) < 20000))
+[[ -s navier-stokes.ppm && $(cmp -l untiled.ppm navier-stokes.ppm | wc -l) -lt 20000 ]]
 
 fails_saying() {
 	local words=$1

@@ -6,7 +6,7 @@
 struct prepared_lines {
 	struct kernel *kernel;
 	struct launch launch;
-	struct line_arguments arguments;
+	struct parameters parameters;
 };
 
 static size_t block_count(const struct line_kernel *kernel)
@@ -23,8 +23,6 @@ static const char *design(struct line_kernel *kernel, const struct step *step, c
 	line_schedule_build(&kernel->schedule, &kernel->graph);
 	if (!kernel->schedule.strand_count)
 		return "the group stores nothing";
-	if (!line_arguments_fit(kernel))
-		return "the group has too many arrays and scalars for one kernel";
 	if (!line_plan_choose(kernel, any_plan))
 		return "the lines that are live at once do not fit on chip";
 	return NULL;
@@ -50,7 +48,7 @@ static int compile(const struct line_kernel *kernel, struct prepared_lines *line
 		lines->launch.shared_bytes = type_size(kernel->graph.type) * plan->lines * plan->line_pitch;
 
 	struct text source = {0};
-	line_kernel_emit(&source, kernel, &lines->arguments);
+	line_kernel_emit(&source, kernel, &lines->parameters);
 	int status = text_status(&source);
 	if (!status)
 		status = kernel_acquire(source.data, *name ? name : "starspec_lines", lines->launch.shared_bytes,
@@ -87,23 +85,12 @@ static int prepare_lines(const struct step *step, const struct slot *slots, void
 static int run_lines(const struct step *step, const void *prepared, const struct frame *frame)
 {
 	const struct prepared_lines *lines = prepared;
-	const struct line_arguments *arguments = &lines->arguments;
-	union {
-		char *pointer;
-		int64_t word;
-		double scalar;
-	} argument[LINES_MAX_WORDS], *next = argument;
+	uint64_t words[MAX_PARAMETERS];
 	(void)step;
 	if (frame->plan_only)
 		return 0;
-	for (unsigned i = 0; i < arguments->pointer_count; i++)
-		next++->pointer = frame->base[arguments->pointers[i].slot] + arguments->pointers[i].offset;
-	for (unsigned i = 0; i < arguments->word_count; i++)
-		next++->word = arguments->words[i];
-	for (unsigned i = 0; i < arguments->scalar_count; i++)
-		next++->scalar = frame->scalars[arguments->scalars[i]];
-	next->scalar = 0; /* the spare one, since the kernel's list cannot be empty */
-	return kernel_launch(lines->kernel, &lines->launch, argument, frame);
+	parameters_fill(lines->parameters.list, lines->parameters.count, frame, words);
+	return kernel_launch(lines->kernel, &lines->launch, words, frame);
 }
 
 static void release_lines(void *prepared)

@@ -3,6 +3,8 @@
 
 #include "cuda/device.h"
 
+#include <math.h>
+
 enum { BANK_BYTES = 128, SAMPLED_THREADS = 4 * WARP };
 
 size_t line_shared_limit(void)
@@ -45,15 +47,19 @@ static unsigned stage_cycles(const struct line_kernel *kernel, const struct line
 {
 	unsigned butterflies = stage < plan->stage_count ? plan->length / plan->radix[stage] : plan->threads;
 	unsigned threads = min_size(plan->threads * plan->lines, SAMPLED_THREADS), cycles = 0;
-	unsigned row = max_size(1, kernel->batch.strided ? plan->lines : plan->threads);
+	unsigned within = 0, across = 0; /* the two digits of a thread's number */
 	for (unsigned first = 0; first < threads; first += width) {
 		unsigned hits[WARP] = {0}, most = 0;
 		for (unsigned id = first; id < first + width && id < threads; id++) {
-			unsigned line = kernel->batch.strided ? id % row : id / row;
-			unsigned t = kernel->batch.strided ? id / row : id % row;
+			unsigned line = kernel->batch.strided ? within : across,
+				 t = kernel->batch.strided ? across : within;
 			unsigned address = line * plan->line_pitch + butterfly_address(plan, stage, t);
 			if (t < butterflies)
 				most = max_size(most, ++hits[address % width]);
+			if (++within == (kernel->batch.strided ? plan->lines : plan->threads)) {
+				within = 0;
+				across++;
+			}
 		}
 		cycles += most;
 	}
@@ -62,10 +68,12 @@ static unsigned stage_cycles(const struct line_kernel *kernel, const struct line
 
 static double layout_cost(const struct line_kernel *kernel, const struct line_plan *plan, unsigned width)
 {
-	double cycles = kernel->graph.packed ? stage_cycles(kernel, plan, plan->stage_count, width) : 0;
+	double cycles = 0, slots = (double)plan->length / plan->threads;
+	if (kernel->graph.packed)
+		cycles = slots * stage_cycles(kernel, plan, plan->stage_count, width);
 	for (unsigned s = 0; s < plan->stage_count; s++) {
 		unsigned passes = s == 0 || s == plan->stage_count - 1 ? 1 : 2;
-		double rounds = (double)line_stage_slots(plan, s) * plan->threads / plan->length;
+		double rounds = ceil(slots / plan->radix[s]) * plan->radix[s];
 		cycles += passes * rounds * stage_cycles(kernel, plan, s, width);
 	}
 	return cycles * (1 + 0.2 * plan->line_pitch / plan->length);

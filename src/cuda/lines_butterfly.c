@@ -63,6 +63,8 @@ static void emit_rotated(struct text *source, enum starspec_type type, unsigned 
 static void emit_composite(struct text *source, enum starspec_type type, unsigned p, unsigned q, bool coprime)
 {
 	unsigned n = p * q;
+	if (!p || !q || !n)
+		__builtin_unreachable();
 	text_printf(source, "\tZ a[] = {");
 	for (unsigned i = 0; i < n; i++)
 		text_printf(source, "v[%u], ", (i % p * q + i / p * (coprime ? p : 1)) % n);

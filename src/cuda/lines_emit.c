@@ -2,30 +2,9 @@
 #include "cuda/emit.h"
 #include "cuda/lines_loop.h"
 
-#include <stdio.h>
 #include <string.h>
 
-bool line_arguments_fit(const struct line_kernel *kernel)
-{
-	unsigned words = (kernel->graph.access_count + 1) * (kernel->batch.count + 1) + 2;
-	for (unsigned v = 0; v < kernel->graph.value_count; v++) {
-		enum node_op op = kernel->graph.values[v].node.op;
-		words += op == NODE_SCALAR ? 2 : op == NODE_INDEX;
-	}
-	return words <= LINES_MAX_WORDS;
-}
-
-static void emit_word(struct emitter *e, int64_t value)
-{
-	text_printf(e->out, "p.words[%u]", e->arguments->word_count);
-	e->arguments->words[e->arguments->word_count++] = value;
-}
-
-static void emit_scalar(struct emitter *e, unsigned index)
-{
-	text_printf(e->out, "p.scalars[%u]", e->arguments->scalar_count);
-	e->arguments->scalars[e->arguments->scalar_count++] = index;
-}
+enum { ROLE_LINES, ROLE_EXTENT, ROLE_STRIDE = ROLE_EXTENT + DIMS, ROLE_ORIGIN = ROLE_STRIDE + DIMS };
 
 /* Threads past the last line repeat it and store nothing, so that all reach every barrier. */
 static void emit_line_numbers(struct emitter *e)
@@ -41,10 +20,9 @@ static void emit_line_numbers(struct emitter *e)
 	text_printf(e->out, "\textern __shared__ Z shared[];\n\tZ *const line = shared + place * %u;\n",
 		    plan->line_pitch);
 	text_printf(e->out, "\tconst u32 strand = blockIdx.x %% %u;\n", strands);
-	text_printf(e->out, "\tconst number mine = (number)(blockIdx.x / %u) * %u + place, last = ", strands,
-		    plan->lines);
-	emit_word(e, (int64_t)batch->lines - 1);
-	text_printf(e->out, ";\n\tconst bool valid = %s;\n\tnumber rest = valid ? mine : last;\n",
+	text_printf(e->out, "\tconst number mine = (number)(blockIdx.x / %u) * %u + place, last = %s;\n", strands,
+		    plan->lines, parameter_integer(e->parameters, "number", ROLE_LINES, batch->lines - 1).text);
+	text_printf(e->out, "\tconst bool valid = %s;\n\tnumber rest = valid ? mine : last;\n",
 		    plan->lines > 1 ? "mine <= last" : "true");
 	for (unsigned b = 0; b < batch->count; b++) {
 		unsigned axis = batch->axis[b];
@@ -52,9 +30,9 @@ static void emit_line_numbers(struct emitter *e)
 			text_printf(e->out, "\tconst number i%u = rest;\n", axis);
 			break;
 		}
-		text_printf(e->out, "\tconst number n%u = ", axis);
-		emit_word(e, (int64_t)batch->extent[b]);
-		text_printf(e->out, ", i%u = rest %% n%u;\n\trest /= n%u;\n", axis, axis, axis);
+		struct term extent = parameter_integer(e->parameters, "number", ROLE_EXTENT + axis, batch->extent[b]);
+		text_printf(e->out, "\tconst number i%u = rest %% %s;\n\trest /= %s;\n", axis, extent.text,
+			    extent.text);
 	}
 }
 
@@ -65,32 +43,30 @@ static void emit_line_address(struct emitter *e, unsigned number)
 	const struct step *step = e->kernel->graph.step;
 	const struct access *access = e->kernel->graph.accesses[number].access;
 	ptrdiff_t offset = access->layout.offset;
-	char index[DIMS][32];
+	struct term index[DIMS];
 	text_printf(e->out, "\tconst bool g%u = true", number);
 	for (unsigned d = 0; d < DIMS; d++) {
 		const struct axis_map *map = &access->map[d];
-		(void)snprintf(index[d], sizeof index[d], step->shape[d] > 1 ? "(i64)i%u" : "0", d);
+		index[d] = step->shape[d] > 1 ? term_of("(i64)i%u", d) : term_of("0");
 		if (d == step->axis || map_is_identity(map))
 			continue;
 		text_printf(e->out, " && ");
-		emit_map_reaches(e->out, map, index[d]);
+		emit_map_reaches(e->out, map, index[d].text);
 		if (step->shape[d] == 1)
 			offset += (map->low ? map->low_shift : map->high_shift) * access->layout.stride[d];
 	}
-	text_printf(e->out, ";\n\tchar *const a%u = p.pointers[%u]", number, number);
+	text_printf(e->out, ";\n\tchar *const a%u = %s", number,
+		    parameter_pointer(e->parameters, access->slot, offset).text);
 	for (unsigned b = 0; b < batch->count; b++) {
 		unsigned d = batch->axis[b];
 		if (!access->layout.stride[d])
 			continue;
 		text_printf(e->out, " + ");
-		emit_map_index(e->out, &access->map[d], index[d]);
-		text_printf(e->out, " * ");
-		emit_word(e, access->layout.stride[d]);
+		emit_map_index(e->out, &access->map[d], index[d].text);
+		text_printf(e->out, " * %s",
+			    parameter_integer(e->parameters, "i64", ROLE_STRIDE + d, access->layout.stride[d]).text);
 	}
 	text_printf(e->out, ";\n");
-	e->arguments->pointers[number].slot = access->slot;
-	e->arguments->pointers[number].offset = offset;
-	e->arguments->pointer_count++;
 }
 
 /* Defines u<n> for a value that is the same along the line; for an index along it, its origin. */
@@ -103,16 +79,15 @@ static void emit_uniform(struct emitter *e, unsigned v)
 		return;
 	text_printf(e->out, "\tconst %s u%u = {", type_name(node->type), v);
 	if (node->op == NODE_SCALAR) {
-		emit_scalar(e, 2 * node->item);
-		if (type_is_complex(node->type)) {
-			text_printf(e->out, ", ");
-			emit_scalar(e, 2 * node->item + 1);
-		}
+		for (unsigned part = 0; part <= type_is_complex(node->type); part++)
+			text_printf(e->out, "%s,", parameter_scalar(e->parameters, 2 * node->item + part).text);
 	} else {
 		if (node->axis != step->axis && step->shape[node->axis] > 1)
 			text_printf(e->out, "(i64)i%u + ", node->axis);
 		if (value->origin)
-			emit_word(e, (int64_t)value->origin);
+			text_printf(
+				e->out, "%s",
+				parameter_integer(e->parameters, "i64", ROLE_ORIGIN + node->axis, value->origin).text);
 		else
 			text_printf(e->out, "0");
 	}
@@ -185,10 +160,11 @@ static void emit_actions(struct emitter *e)
 	text_printf(e->out, "\t}\n");
 }
 
-void line_kernel_emit(struct text *source, const struct line_kernel *kernel, struct line_arguments *arguments)
+void line_kernel_emit(struct text *source, const struct line_kernel *kernel, struct parameters *parameters)
 {
 	struct text body = {0};
-	struct emitter e = {.out = &body, .kernel = kernel, .arguments = arguments};
+	struct emitter e = {.out = &body, .kernel = kernel, .parameters = parameters};
+	parameters->spare = MAX_PARAMETERS - LINES_MAX_ACCESSES - 2 * PASS_MAX_SCALARS;
 	emit_line_numbers(&e);
 	for (unsigned i = 0; i < kernel->graph.access_count; i++)
 		emit_line_address(&e, i);
@@ -199,9 +175,9 @@ void line_kernel_emit(struct text *source, const struct line_kernel *kernel, str
 	emit_prelude(source);
 	emit_line_memory_functions(source);
 	emit_line_transforms(source, kernel);
-	text_printf(source, "struct Arguments { char *pointers[%u]; i64 words[%u]; f64 scalars[%u]; };\n",
-		    arguments->pointer_count, arguments->word_count, arguments->scalar_count + 1);
-	text_printf(source, "extern \"C\" __global__ void __launch_bounds__(%u, %u) " KERNEL_ENTRY "(Arguments p) {\n",
+	parameters_declare(parameters, source);
+	text_printf(source,
+		    "extern \"C\" __global__ void __launch_bounds__(%u, %u) " KERNEL_ENTRY "(op_parameters p) {\n",
 		    kernel->plan.threads * kernel->plan.lines, kernel->plan.blocks);
 	text_append(source, body.data, body.length);
 	text_printf(source, "}\n");

@@ -4,25 +4,10 @@
 
 #include "cuda/kernel.h"
 #include "cuda/lines_plan.h"
+#include "cuda/parameters.h"
 
-/* Eight-byte words in the 4 KiB that a kernel's argument may have. */
-enum { LINES_MAX_WORDS = 500 };
-
-/* The kernel's argument is these three lists, end to end. */
-struct line_arguments {
-	unsigned pointer_count, word_count, scalar_count;
-	struct {
-		uint32_t slot;
-		ptrdiff_t offset;
-	} pointers[LINES_MAX_ACCESSES];
-	int64_t words[LINES_MAX_WORDS];
-	uint32_t scalars[LINES_MAX_WORDS]; /* indices into the frame's scalars */
-};
-
-/* Whether the argument is sure to fit. */
-bool line_arguments_fit(const struct line_kernel *kernel);
-/* Writes a whole source. arguments starts zeroed. */
-void line_kernel_emit(struct text *source, const struct line_kernel *kernel, struct line_arguments *arguments);
+/* Writes a whole source. parameters starts zeroed. */
+void line_kernel_emit(struct text *source, const struct line_kernel *kernel, struct parameters *parameters);
 
 /* exp(-2 pi i k / n) as a braced pair of literals. */
 void emit_root(struct text *source, enum starspec_type type, unsigned k, unsigned n);

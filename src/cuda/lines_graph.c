@@ -39,6 +39,8 @@ static const char *add_value(struct line_graph *graph, struct line_value value, 
 		value.transforms |= graph->values[value.node.operand[i]].transforms;
 		value.reads |= graph->values[value.node.operand[i]].reads;
 	}
+	if (value.node.op == NODE_SCALAR && ++graph->scalar_count > PASS_MAX_SCALARS)
+		return too_large;
 	if (value.node.op == NODE_LOAD)
 		value.reads = bit_of(value.node.item);
 	graph->values[graph->value_count++] = value;
@@ -179,7 +181,7 @@ const char *line_graph_build(struct line_graph *graph, const struct step *step, 
 	graph->step = step;
 	graph->length = (unsigned)length;
 	graph->packed = length % 2 == 0 && length > 2;
-	graph->value_count = graph->access_count = graph->transform_count = 0;
+	graph->value_count = graph->access_count = graph->transform_count = graph->scalar_count = 0;
 
 	struct builder builder = {.graph = graph, .slots = slots};
 	for (const struct step *part = step->parts; part < step->parts + step->part_count; part++)

@@ -31,7 +31,7 @@ struct line_graph {
 	unsigned length;
 	enum starspec_type type; /* the transforms' complex type */
 	bool packed;		 /* all transforms are real, and run as complex ones of half the length */
-	unsigned value_count, access_count, transform_count;
+	unsigned value_count, access_count, transform_count, scalar_count;
 	struct line_value values[LINES_MAX_VALUES];
 	struct line_access accesses[LINES_MAX_ACCESSES];
 };

@@ -2,8 +2,6 @@
 
 #include "cuda/emit.h"
 
-#include <stdio.h>
-
 enum { CHUNK_BYTES = 256 };
 
 /* fetch reads memory that the kernel never writes. A complex view of real data may be aligned only as its parts. */
@@ -139,10 +137,10 @@ static void emit_computation(struct emitter *e, const struct loop *loop, unsigne
 		bool along = node->op == NODE_INDEX && node->axis == e->kernel->graph.step->axis;
 		text_printf(e->out, "u%u%s", v, along ? " + k" : "");
 	} else {
-		char names[3][16];
+		struct term names[3];
 		for (unsigned i = 0; i < 3; i++)
-			(void)snprintf(names[i], sizeof names[i], "v%u", node->operand[i]);
-		emit_value(e->out, node, (const char *[]){names[0], names[1], names[2]});
+			names[i] = term_of("v%u", node->operand[i]);
+		emit_value(e->out, node, (const char *[]){names[0].text, names[1].text, names[2].text});
 	}
 	text_printf(e->out, ";\n");
 }

@@ -12,7 +12,7 @@
 struct emitter {
 	struct text *out;
 	const struct line_kernel *kernel;
-	struct line_arguments *arguments;
+	struct parameters *parameters;
 	bool held[LINES_MAX_VALUES];
 	unsigned holder[LINES_MAX_VALUES];
 };

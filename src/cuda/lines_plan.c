@@ -80,8 +80,7 @@ static double transfer_cycles(const struct search *search, const struct line_pla
 	double memory = search->traffic / 13 * (1 + waste);
 
 	bool straddles_banks = !strided && plan->threads < WARP / 2 && WARP % plan->threads;
-	double exchanges =
-		(2.3 * (plan->stage_count - 1) + 1.5 * kernel->graph.packed) * (straddles_banks ? 1.9 : 1.23);
+	double exchanges = (2.3 * (plan->stage_count - 1) + 1.5 * kernel->graph.packed) * (straddles_banks ? 2 : 1.23);
 	double cache = kernel->graph.transform_count * exchanges * plan->length * size / CACHE_LINE +
 		       1.6 * search->traffic / fmin(segment, CACHE_LINE);
 	return 0.91 * sqrt(hypot(cache * cache, memory * memory));
@@ -101,8 +100,9 @@ static double exposure(const struct search *search, const struct line_plan *plan
 	double shortage = fmax(0, 1 - (double)(granted - registers) / SPARE_REGISTERS);
 	double blocks = (double)kernel->batch.lines * kernel->schedule.strand_count / plan->lines;
 	double resident = fmin(plan->blocks, blocks / search->multiprocessors);
-	double barriers = lines_stay_in_warps(&kernel->batch, plan) ? 0 : 0.003 * slots + 0.44 / resident;
-	return barriers + 0.03 * slots / radix + 52 / (resident * plan->threads * plan->lines) + 0.08 * shortage;
+	double barriers =
+		lines_stay_in_warps(&kernel->batch, plan) ? 0 : 0.003 * slots + 0.44 / resident + 0.06 * shortage;
+	return barriers + 0.03 * slots / radix + 52 / (resident * plan->threads * plan->lines) + 0.02 * shortage;
 }
 
 static void try_occupancies(struct search *search, unsigned registers)

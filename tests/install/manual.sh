@@ -29,6 +29,7 @@ extract() {
 # The pkg-config modules that a block's includes call for.
 modules_of() {
 	case $(<"$1") in
+	*"use starspec_mpi"*) echo starspec-mpi-fortran ;;
 	*"use starspec"*) echo starspec-fortran ;;
 	*starspec_mpi*) echo starspec-mpi ;;
 	*starpufft.h*) echo starspec-starpufft ;;
@@ -38,7 +39,7 @@ modules_of() {
 }
 
 check() {
-	local file=$1 modules compiler
+	local file=$1 modules compiler objects=''
 	modules=$(modules_of "$file")
 	if ! pkg-config --exists $modules || { [[ -z $CUDA_LIBS ]] && grep -qE '#include <.*(cuda|cufft)' "$file"; }; then
 		echo "SKIP: $file (it needs a part that was not built)"
@@ -48,13 +49,16 @@ check() {
 	*.compile.c) compiler="$CC -std=gnu11 -include starspec.h -include math.h -include stdio.h -include stdlib.h" ;;
 	*.c) compiler="$CC -std=gnu11" ;;
 	*.cpp) compiler=$CXX ;;
-	*.f90) compiler=$FC ;;
+	*.f90)
+		compiler=$FC objects=fstarpu_mod.o
+		[[ -e $objects ]] || $FC -c "$(pkg-config --variable=fstarpu_mod starspec-fortran)"
+		;;
 	esac
 	compiler+=" -Wall -Werror -Wno-unused $(pkg-config --cflags $modules)"
 	if [[ $file == *.compile.* ]]; then
 		$compiler -c "$file"
 	else
-		$compiler -o block "$file" $(pkg-config --libs $modules) $CUDA_LIBS
+		$compiler -o block "$file" $objects $(pkg-config --libs $modules) $CUDA_LIBS
 		timeout 300 ./block >/dev/null
 	fi
 	echo "PASS: $file"

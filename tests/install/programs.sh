@@ -34,3 +34,12 @@ if command -v cmake >/dev/null; then
 else
 	echo "SKIP: a CMake project (there is no cmake)"
 fi
+
+if pkg-config --exists starspec-fortran; then
+	$FC -c "$(pkg-config --variable=fstarpu_mod starspec-fortran)"
+	$FC -o from-fortran "$here/program.f90" fstarpu_mod.o $(pkg-config --cflags --libs starspec-fortran)
+	./from-fortran
+	echo "PASS: a Fortran program"
+else
+	echo "SKIP: a Fortran program (the module was not built)"
+fi

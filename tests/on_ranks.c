@@ -167,12 +167,32 @@ static void a_failed_task_reaches_all(void **state)
 	assert_ok(starspec_array_destroy(total));
 }
 
+static void ask_for_no_worker(struct starpu_task *task, void *arg)
+{
+	(void)arg;
+	task->where = STARPU_OPENCL;
+}
+
+static void a_task_that_starpu_refuses_reaches_all(void **state)
+{
+	(void)state;
+	starspec_array_t u = ramp(NULL);
+	double complex all[N * N * N];
+	const struct starspec_options options = {.customize = rank == 1 ? ask_for_no_worker : NULL};
+	assert_int_equal(starspec_fft_forward(u, u, NULL, &options), rank == 1 ? -ENODEV : 0);
+	assert_refused(starspec_array_read(u, all), ENODEV, "StarPU refused");
+	assert_refused(starspec_mpi_wait(MPI_COMM_WORLD), ENODEV, "StarPU refused");
+	assert_ok(starspec_array_destroy(u));
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(arrays_sit_on_local_memory), cmocka_unit_test(tags_are_used_again),
-		cmocka_unit_test(one_ranks_bad_argument_reaches_all), cmocka_unit_test(a_failed_task_reaches_all),
-		cmocka_unit_test(random_operations)};
+	const struct CMUnitTest tests[] = {cmocka_unit_test(arrays_sit_on_local_memory),
+					   cmocka_unit_test(tags_are_used_again),
+					   cmocka_unit_test(one_ranks_bad_argument_reaches_all),
+					   cmocka_unit_test(a_failed_task_reaches_all),
+					   cmocka_unit_test(a_task_that_starpu_refuses_reaches_all),
+					   cmocka_unit_test(random_operations)};
 	/* A rank that went on after a failed check would leave the others waiting. */
 	if (setenv("CMOCKA_TEST_ABORT", "1", 1) || starpu_mpi_init_conf(NULL, NULL, 1, MPI_COMM_WORLD, NULL) ||
 	    starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank) || starpu_mpi_comm_size(MPI_COMM_WORLD, &rank_count) ||

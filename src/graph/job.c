@@ -8,8 +8,6 @@
 
 /* A CPU worker keeps a small work area of its own, which spares each task a handle. */
 enum { CPU_SPARE_BYTES = 4 << 20 };
-/* StarPU serves small buffers on a GPU from chunks. */
-enum { GPU_SMALL_BYTES = 4 << 20, GPU_CHUNK_BYTES = 32 << 20 };
 
 struct needs {
 	size_t large_bytes, small_bytes, staged_bytes;

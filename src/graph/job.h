@@ -7,6 +7,9 @@
 
 #include <starspec.h>
 
+/* StarPU serves small buffers on a GPU from chunks. */
+enum { GPU_SMALL_BYTES = 4 << 20, GPU_CHUNK_BYTES = 32 << 20 };
+
 struct job {
 	struct program *program;
 	struct datum **data;   /* one for each of the program's buffers */
@@ -34,6 +37,8 @@ struct interlude {
 	/* Before the first task, and after each. */
 	int (*between)(void *arg, size_t submitted);
 	void *arg;
+	bool binding;  /* once decided, the operation cannot be withdrawn: others count on it */
+	size_t window; /* unless 0, each task waits for the one this many before it */
 };
 int jobs_submit_with(const struct job *jobs, size_t count, const struct starspec_options *options,
 		     const struct interlude *interlude);

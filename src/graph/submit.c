@@ -146,6 +146,12 @@ static void discard(struct starpu_task *task)
 	starpu_task_destroy(task);
 }
 
+static struct starpu_task *next_task(const struct starpu_task *task)
+{
+	return ((struct ticket *)task->cl_arg)->next;
+}
+
+/* After a failure the task is still the caller's. */
 static int launch(struct starpu_task *task, const struct job *job, const struct starspec_options *options)
 {
 	struct ticket *ticket = task->cl_arg;
@@ -157,7 +163,6 @@ static int launch(struct starpu_task *task, const struct job *job, const struct 
 	int status = starpu_task_submit(task);
 	if (status) {
 		flight_land();
-		discard(task);
 		return fail(-status, "StarPU has no worker for the task, in its scheduling context and as customized");
 	}
 	for (unsigned b = 0; b < job->program->buffer_count; b++)
@@ -166,13 +171,47 @@ static int launch(struct starpu_task *task, const struct job *job, const struct 
 	return 0;
 }
 
-/* An operation that stops halfway cannot be undone, so what its remaining tasks would have written is marked. */
-static void abandon(const struct job *jobs, size_t count, int status)
+/* An operation that stops halfway cannot be undone. Its other tasks go in all the same, to fail and leave marks. */
+static void abandon(struct starpu_task *task, const struct job *job, int status)
 {
-	for (size_t j = 0; j < count; j++)
-		for (unsigned b = 0; b < jobs[j].program->buffer_count; b++)
-			if (jobs[j].program->buffers[b].usage.writes)
-				datum_mark(jobs[j].data[b], status, error_message());
+	((struct ticket *)task->cl_arg)->invocation.abandoned = status;
+	task->callback_func = NULL;
+	task->where = (int32_t)job->where;
+	task->execute_on_a_specific_worker = 0;
+	task->workerids_len = 0;
+	task->sched_ctx = 0;
+	if (launch(task, job, &(struct starspec_options){0}))
+		discard(task);
+}
+
+static void open_window(struct starpu_task *tasks, size_t window)
+{
+	struct starpu_task *later = tasks;
+	for (size_t i = 0; i < window && later; i++)
+		later = next_task(later);
+	for (; later; later = next_task(later), tasks = next_task(tasks))
+		starpu_task_declare_deps_array(later, 1, &tasks);
+}
+
+/* Leaves in *tasks those that are to be discarded. */
+static int launch_all(struct starpu_task **tasks, const struct job *jobs, const struct starspec_options *options,
+		      const struct interlude *interlude)
+{
+	int status = interlude ? interlude->between(interlude->arg, 0) : 0;
+	for (size_t j = 0; *tasks; j++) {
+		struct starpu_task *task = *tasks;
+		struct starpu_task *next = next_task(task);
+		if (!status)
+			status = launch(task, &jobs[j], options);
+		if (status && !j && !(interlude && interlude->binding))
+			return status;
+		if (status)
+			abandon(task, &jobs[j], status);
+		*tasks = next;
+		int later = interlude ? interlude->between(interlude->arg, j + 1) : 0;
+		status = status ? status : later;
+	}
+	return status;
 }
 
 int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options)
@@ -195,17 +234,15 @@ int jobs_submit_with(const struct job *jobs, size_t count, const struct starspec
 	for (size_t j = 0; j < count; j++)
 		for (unsigned b = 0; b < jobs[j].program->buffer_count; b++)
 			jobs[j].data[b]->promised = false;
-	if (interlude && !(status = interlude->decide(interlude->arg, status)))
-		status = interlude->between(interlude->arg, 0);
-	for (size_t j = 0; tasks; j++) {
-		struct starpu_task *task = tasks;
-		tasks = ((struct ticket *)task->cl_arg)->next;
-		if (status)
-			discard(task);
-		else if ((status = launch(task, &jobs[j], options)) && j > 0)
-			abandon(jobs + j, count - j, status);
-		else if (!status && interlude && (status = interlude->between(interlude->arg, j + 1)))
-			abandon(jobs + j + 1, count - j - 1, status);
+	if (interlude)
+		status = interlude->decide(interlude->arg, status);
+	if (!status && interlude && interlude->window)
+		open_window(tasks, interlude->window);
+	if (!status)
+		status = launch_all(&tasks, jobs, options, interlude);
+	for (struct starpu_task *next; tasks; tasks = next) {
+		next = next_task(tasks);
+		discard(tasks);
 	}
 	submission_unlock();
 	return status;

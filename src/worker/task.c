@@ -151,6 +151,8 @@ static int read_scalars(struct run *run, double **copy)
 static int run_checked(struct worker *worker, struct run *run)
 {
 	const struct program *program = run->invocation->program;
+	if (run->invocation->abandoned)
+		return fail(-run->invocation->abandoned, "StarPU refused a part of the operation");
 	for (unsigned b = 0; b < program->buffer_count; b++) {
 		if (run->data[b] && program->buffers[b].usage.reads)
 			TRY(datum_check(run->data[b]));

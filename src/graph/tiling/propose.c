@@ -44,6 +44,8 @@ void propose_tiling(const size_t shape[DIMS], const struct tiling_wish *wish, si
 {
 	size_t bytes = divide_up(shape_count(shape) * wish->element_size, wish->process_count);
 	size_t most_bytes = min_size(room_bytes(wish->where) / TILES_IN_MEMORY, MOST_TILE_BYTES);
+	if (most_bytes < 4 * (size_t)GPU_SMALL_BYTES)
+		most_bytes = min_size(most_bytes, GPU_SMALL_BYTES); /* chunks would crowd larger ones out */
 	size_t count = tiles_for_speed(bytes, wish->where);
 	if (wish->process_count > 1)
 		count = min_size(count, max_size(MAX_TILES_FOR_CACHE / wish->process_count,
@@ -54,4 +56,9 @@ void propose_tiling(const size_t shape[DIMS], const struct tiling_wish *wish, si
 		tile[d] = divide_up(shape[d], pieces);
 		count = divide_up(count, pieces);
 	}
+	/* Rounding up must not undo the limit. */
+	for (unsigned d = DIMS; d--;)
+		while (!has_axis(wish->whole_axes, d) && tile[d] > 1 &&
+		       shape_count(tile) * wish->element_size > most_bytes)
+			tile[d] -= divide_up(tile[d], 16);
 }

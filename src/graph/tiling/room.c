@@ -3,9 +3,13 @@
 #include "base/memory.h"
 #include "graph/flight.h"
 #include "graph/prepare.h"
+#include "graph/scratch.h"
 #include "worker/worker.h"
 
 #include <string.h>
+
+/* StarPU keeps this many empty chunks, and counts them against the limit whatever else needs the room. */
+enum { KEPT_CHUNKS = 4 };
 
 static size_t local_bytes(const struct storage *storage)
 {
@@ -18,12 +22,12 @@ static size_t local_bytes(const struct storage *storage)
 	return elements * type_size(storage->type);
 }
 
-static bool has_disk(void)
+static size_t count_nodes(enum starpu_node_kind kind)
 {
+	size_t count = 0;
 	for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-		if (starpu_node_get_kind(node) == STARPU_DISK_RAM)
-			return true;
-	return false;
+		count += starpu_node_get_kind(node) == kind;
+	return count;
 }
 
 static bool may_use(uint32_t where, enum backend_id backend)
@@ -42,7 +46,7 @@ size_t room_bytes(uint32_t where)
 
 bool room_is_shared(uint32_t where)
 {
-	return !may_use(where, BACKEND_CUDA) && !has_disk();
+	return !may_use(where, BACKEND_CUDA) && !count_nodes(STARPU_DISK_RAM);
 }
 
 int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where, bool *streams)
@@ -59,7 +63,7 @@ int room_check(const struct sequence *source, const struct tiled_plan *plan, uin
 
 	bool stays_on_gpu = uses_gpu && !*streams && !may_use(where, BACKEND_CPU);
 	starpu_ssize_t limit = starpu_memory_get_total(STARPU_MAIN_RAM);
-	if (stays_on_gpu || limit <= 0 || owned <= (size_t)limit || has_disk())
+	if (stays_on_gpu || limit <= 0 || owned <= (size_t)limit || count_nodes(STARPU_DISK_RAM))
 		return 0;
 	return fail(
 		ENOMEM,
@@ -78,6 +82,61 @@ int room_prepare(struct program *program, uint32_t where)
 		if (may_use(where, backend) && has_axis(program->offers, backend) && bytes <= kind->memory_bytes)
 			TRY(program_prepare(program, kind->backend));
 	}
+	return 0;
+}
+
+static size_t bytes_on_gpu(const struct job *job, bool small)
+{
+	size_t sum = 0;
+	for (unsigned b = 0; b < job->program->buffer_count; b++) {
+		size_t bytes = starpu_data_get_size(job->data[b]->handle);
+		sum += (bytes <= GPU_SMALL_BYTES) == small ? bytes : 0;
+	}
+	return sum;
+}
+
+static size_t bytes_lost_to_chunks(const struct job *jobs, size_t count)
+{
+	const char *setting = getenv("STARPU_SUBALLOCATOR");
+	size_t small = 0;
+	for (size_t i = 0; i < count && !(setting && !strcmp(setting, "0")); i++)
+		small += bytes_on_gpu(&jobs[i], true);
+	return min_size(divide_up(small, GPU_CHUNK_BYTES), KEPT_CHUNKS) * GPU_CHUNK_BYTES;
+}
+
+/* Large buffers must fit beside the chunks. A worker can bring its own work area, which passes the limit if need be. */
+static int fit_beside_chunks(struct job *job, size_t room)
+{
+	size_t large = bytes_on_gpu(job, false);
+	if (large + scratch_size(job->scratch_bytes) > room)
+		job->scratch_bytes = 0;
+	if (large > room)
+		job->where &= ~(uint32_t)STARPU_CUDA;
+	if (job->where)
+		return 0;
+	return fail(ENOMEM,
+		    "a task needs %zu bytes of large tiles on a GPU, where StarPU's chunks for small buffers may leave "
+		    "only "
+		    "%zu; use tiles of at most %d bytes, or set STARPU_SUBALLOCATOR=0",
+		    large, room, GPU_SMALL_BYTES);
+}
+
+/* Without a window StarPU fetches for every ready task, and then evicts those inputs to make room for outputs. */
+int room_fit_stream(struct job *jobs, size_t count, size_t *window)
+{
+	size_t limit = worker_kinds[BACKEND_CUDA].memory_bytes;
+	size_t room = limit - min_size(limit, bytes_lost_to_chunks(jobs, count));
+	size_t largest = 1;
+	uint32_t where = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (jobs[i].where & STARPU_CUDA) {
+			TRY(fit_beside_chunks(&jobs[i], room));
+			largest = max_size(largest, bytes_on_gpu(&jobs[i], true) + bytes_on_gpu(&jobs[i], false));
+		}
+		where |= jobs[i].where;
+	}
+	*window = count_nodes(STARPU_CUDA_RAM) * max_size(limit / 2 / largest, 2) +
+		  (where & STARPU_CPU ? 2 * starpu_cpu_worker_get_count() : 0);
 	return 0;
 }
 

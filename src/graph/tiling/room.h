@@ -2,6 +2,7 @@
 #ifndef STARSPEC_GRAPH_TILING_ROOM_H
 #define STARSPEC_GRAPH_TILING_ROOM_H
 
+#include "graph/job.h"
 #include "graph/tiling/plan.h"
 
 /* The least memory that a task may have to fit in, on the kinds of worker in `where`. */
@@ -12,6 +13,8 @@ bool room_is_shared(uint32_t where);
 int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where, bool *streams);
 /* Prepares a program for the kinds of worker, among `where`, whose memory holds its data. */
 int room_prepare(struct program *program, uint32_t where);
+/* Keeps prepared jobs from stalling a GPU that streams them, and says how many may be under way at once. */
+int room_fit_stream(struct job *jobs, size_t count, size_t *window);
 /* Once the tasks submitted so far are done with it, copies a value to the host and makes it first to be evicted. */
 int room_vacate(struct datum *datum);
 

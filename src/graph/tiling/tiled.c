@@ -144,11 +144,13 @@ static int find_plan(struct binding_of_plan *bound, uint32_t where, const char *
 
 static int submit(struct binding_of_plan *bound, uint32_t where, const struct starspec_options *options)
 {
-	const struct interlude interlude = {agree, between_tasks, bound};
+	struct interlude interlude = {agree, between_tasks, bound, .binding = bound->distribution != NULL};
 	submission_lock();
 	int status = pool_lend(bound->plan, bound->buffers);
 	if (!status)
 		status = make_jobs(bound, where);
+	if (!status && bound->streams)
+		status = room_fit_stream(bound->jobs, bound->plan->task_count, &interlude.window);
 	if (!status)
 		status = jobs_submit_with(bound->jobs, bound->plan->task_count, options, &interlude);
 	submission_unlock();

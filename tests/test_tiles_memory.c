@@ -1,0 +1,152 @@
+/* Tiled arrays that are larger than a GPU or than host memory, and on both kinds of worker at once. */
+#include "support.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Frequency (3, 5, 7), whose transform is one peak. */
+#define WAVE "exp(2*pi*I*(3*index(0)/extent(0) + 5*index(1)/extent(1) + 7*index(2)/extent(2)))"
+
+static starspec_array_t proposed(const size_t *shape, unsigned whole_axes, uint32_t where)
+{
+	struct starspec_tiling tiling;
+	starspec_array_t array;
+	const struct starspec_tiling_spec spec = {.whole_axes = whole_axes, .where = where};
+	assert_ok(starspec_tiling_propose(&tiling, STARSPEC_C128, 3, shape, &spec));
+	assert_ok(starspec_array_create(&array, STARSPEC_C128, 3, shape, &tiling));
+	return array;
+}
+
+static void check_wave(starspec_array_t spectrum, starspec_array_t u, const struct starspec_options *options)
+{
+	double error;
+	starspec_array_t worst = array_of(STARSPEC_F64, 0, NULL, NULL);
+	const struct starspec_arg args[] = {
+		{.name = "u", .array = u}, {.name = "s", .array = spectrum}, {.name = "worst", .array = worst}, {0}};
+	assert_ok(starspec_assign("u = " WAVE, args, options));
+	assert_ok(starspec_fft_forward(spectrum, u, &(struct starspec_fft_spec){.norm = STARSPEC_NORM_N}, options));
+	assert_ok(starspec_assign("worst = max(abs2(s - (index(0) == 3 && index(1) == 5 && index(2) == 7)))", args,
+				  options));
+	assert_ok(starspec_array_read(worst, &error));
+	assert_true(error < 1e-28);
+	destroy_arrays(spectrum, u, worst);
+}
+
+static void a_gpu_streams_four_times_its_memory(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CUDA_MEM", "64", NULL});
+	const struct starspec_options *options = options_of(state);
+	const size_t shape[] = {256, 256, 256};
+	check_wave(proposed(shape, 4, STARPU_CUDA), proposed(shape, 0, STARPU_CUDA), options);
+}
+
+static void tiles_that_chunks_would_crowd_out_are_refused(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CUDA_MEM", "96", "STARPU_SUBALLOCATOR", "1", NULL});
+	const struct starspec_options *options = options_of(state);
+	starspec_array_t u;
+	assert_ok(starspec_array_create(&u, STARSPEC_C128, 3, (size_t[]){256, 256, 128},
+					&(struct starspec_tiling){.tile = {0, 0, 8}}));
+	assert_ok(starspec_assign("u = 1", (struct starspec_arg[]){{.name = "u", .array = u}, {0}}, options));
+	assert_refused(starspec_fft_forward(u, u, NULL, options), ENOMEM, "STARPU_SUBALLOCATOR=0");
+	destroy_arrays(u);
+}
+
+static void check_together(void **state, const char *scheduler)
+{
+	start_with((const char *[]){"STARPU_SCHED", scheduler, "STARPU_NCPU", "2", NULL});
+	(void)options_of(state);
+	const size_t shape[] = {64, 96, 128};
+	for (unsigned whole_axes = 0; whole_axes <= 4; whole_axes += 2)
+		check_wave(proposed(shape, whole_axes, 0), proposed(shape, 0, 0), NULL);
+}
+
+static void with_cpus_under_lws(void **state)
+{
+	check_together(state, "lws");
+}
+
+static void with_cpus_under_dmdas(void **state)
+{
+	check_together(state, "dmdas");
+}
+
+static void data_over_the_ram_limit_goes_to_disk(void **state)
+{
+	char folder[] = "swap-XXXXXX";
+	assert_non_null(mkdtemp(folder));
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", "STARPU_NCUDA", "0", "STARPU_DISK_SWAP", folder,
+				    "STARPU_DISK_SWAP_SIZE", "256", "STARPU_DISK_SWAP_BACKEND", "unistd", NULL});
+	const size_t shape[] = {128, 128, 96};
+	check_wave(proposed(shape, 4, 0), proposed(shape, 0, 0), options_of(state));
+	assert_int_equal(stop_and_restore(state), 0);
+	assert_int_equal(rmdir(folder), 0);
+}
+
+static void with_no_disk_it_is_refused(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", "STARPU_NCUDA", "0", NULL});
+	starspec_array_t u = proposed((size_t[]){128, 128, 96}, 0, 0);
+	assert_refused(
+		starspec_assign("u = 1", (struct starspec_arg[]){{.name = "u", .array = u}, {0}}, options_of(state)),
+		ENOMEM, "no disk node");
+	destroy_arrays(u);
+}
+
+/* Each of the transforms needs an array's worth of exchange buffers, and there is room for only a few. */
+static void queued_operations_share_their_buffers(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", "STARPU_NCUDA", "0", NULL});
+	const size_t shape[] = {64, 64, 32};
+	starspec_array_t u = proposed(shape, 0, 0), spectrum = proposed(shape, 4, 0);
+	assert_ok(starspec_assign("u = 1", (struct starspec_arg[]){{.name = "u", .array = u}, {0}}, NULL));
+	starpu_pause();
+	for (int i = 0; i < 20; i++)
+		assert_ok(starspec_fft_forward(spectrum, u, NULL, options_of(state)));
+	starpu_resume();
+	assert_ok(starspec_wait());
+	assert_true(starpu_memory_get_available(STARPU_MAIN_RAM) >= 4 << 20);
+	check_wave(spectrum, u, NULL);
+}
+
+static void note_submitted(struct starpu_task *task, void *most)
+{
+	(void)task;
+	if (starpu_task_nsubmitted() > *(int *)most)
+		*(int *)most = starpu_task_nsubmitted();
+}
+
+static int dawdle(const struct starspec_tile *tiles, const void *arg, void *stream)
+{
+	(void)arg;
+	(void)stream;
+	*(float *)tiles->data = 1;
+	return usleep(500);
+}
+
+static void one_operation_keeps_to_the_task_limit(void **state)
+{
+	start_with((const char *[]){"STARSPEC_MAX_TASKS", "16", NULL});
+	(void)options_of(state);
+	int most = 0;
+	starspec_array_t x;
+	assert_ok(starspec_array_create(&x, STARSPEC_F32, 1, &(size_t){200}, &(struct starspec_tiling){.tile = {1}}));
+	assert_ok(starspec_apply(&(struct starspec_function){.cpu = dawdle}, 1, &(struct starspec_operand){x, STARPU_W},
+				 &(struct starspec_options){.customize = note_submitted, .customize_arg = &most}));
+	assert_int_equal(total_stats().tasks, 200);
+	assert_in_range(most, 1, 24);
+	destroy_arrays(x);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {RESTARTING(a_gpu_streams_four_times_its_memory, on_cuda),
+					   RESTARTING(tiles_that_chunks_would_crowd_out_are_refused, on_cuda),
+					   RESTARTING(with_cpus_under_lws, on_cuda),
+					   RESTARTING(with_cpus_under_dmdas, on_cuda),
+					   RESTARTING(data_over_the_ram_limit_goes_to_disk, on_cpu),
+					   RESTARTING(with_no_disk_it_is_refused, on_cpu),
+					   RESTARTING(queued_operations_share_their_buffers, on_cpu),
+					   RESTARTING(one_operation_keeps_to_the_task_limit, on_cpu)};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

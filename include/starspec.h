@@ -28,6 +28,7 @@ int starspec_init(void);     /* after starpu_init(): sets up every worker's stat
 int starspec_shutdown(void); /* before starpu_shutdown(); waits for the library's tasks */
 int starspec_wait(void);     /* waits for the library's tasks; returns the first failure since the last call */
 const char *starspec_last_error(void);
+void starspec_set_last_error(const char *message); /* for bindings and wrappers that refuse a call themselves */
 const char *starspec_version(void);
 
 /* Arrays. Axis 0 is contiguous, as in StarPU, Fortran and gtensor. */

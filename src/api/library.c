@@ -27,6 +27,11 @@ const char *starspec_last_error(void)
 	return error_message();
 }
 
+void starspec_set_last_error(const char *message)
+{
+	error_set("%s", message ? message : "");
+}
+
 const char *starspec_version(void)
 {
 	return PACKAGE_VERSION;

@@ -40,6 +40,24 @@ static void a_gpu_streams_four_times_its_memory(void **state)
 	check_wave(proposed(shape, 4, STARPU_CUDA), proposed(shape, 0, STARPU_CUDA), options);
 }
 
+static void host_memory_streams_through_a_gpu_and_back(void **state)
+{
+	enum { COUNT = 16 << 20 };
+	start_with((const char *[]){"STARPU_LIMIT_CUDA_MEM", "32", NULL});
+	const struct starspec_options *options = options_of(state);
+	double *values = calloc(COUNT, sizeof *values);
+	starspec_array_t x;
+	assert_ok(starspec_array_register(&x, values, STARSPEC_F64, 1, &(size_t){COUNT},
+					  &(struct starspec_tiling){.tile = {COUNT / 32}}));
+	assert_ok(starspec_assign("x += index(0)", (struct starspec_arg[]){{.name = "x", .array = x}, {0}}, options));
+	destroy_arrays(x);
+	size_t wrong = 0;
+	for (size_t i = 0; i < COUNT; i++)
+		wrong += values[i] != (double)i;
+	free(values);
+	assert_int_equal(wrong, 0);
+}
+
 static void tiles_that_chunks_would_crowd_out_are_refused(void **state)
 {
 	start_with((const char *[]){"STARPU_LIMIT_CUDA_MEM", "96", "STARPU_SUBALLOCATOR", "1", NULL});
@@ -141,6 +159,7 @@ static void one_operation_keeps_to_the_task_limit(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {RESTARTING(a_gpu_streams_four_times_its_memory, on_cuda),
+					   RESTARTING(host_memory_streams_through_a_gpu_and_back, on_cuda),
 					   RESTARTING(tiles_that_chunks_would_crowd_out_are_refused, on_cuda),
 					   RESTARTING(with_cpus_under_lws, on_cuda),
 					   RESTARTING(with_cpus_under_dmdas, on_cuda),

@@ -171,6 +171,52 @@ static int list_tiles(struct hold *hold, const struct starspec_array *array, con
 	return 0;
 }
 
+static void await_one(struct hold *hold)
+{
+	while (sem_wait(&hold->arrived) && errno == EINTR)
+		continue;
+}
+
+struct passing {
+	sem_t *passed;
+	starpu_data_handle_t handle;
+	int node;
+};
+
+static void let_go(void *arg)
+{
+	const struct passing *passing = arg;
+	starpu_data_release_on_node(passing->handle, passing->node);
+	(void)sem_post(passing->passed);
+}
+
+/*
+ * StarPU cannot free a GPU's copy of a tile that is held for writing. So the tiles' tasks must finish before the
+ * first is held, or those already held could take the room that the other tasks need.
+ */
+static int await_tasks(struct hold *hold, enum starpu_data_access_mode wanted)
+{
+	struct passing *passings = allocate(hold->count, sizeof *passings);
+	size_t count = 0;
+	int status = passings ? 0 : -ENOMEM;
+	submission_lock();
+	for (size_t i = 0; i < hold->count && !status; i++)
+		status = check_tile(&hold->tiles[i], wanted);
+	for (size_t i = 0; i < hold->count && !status; i++) {
+		const struct held_tile *tile = &hold->tiles[i];
+		struct passing *passing = &passings[count];
+		*passing = (struct passing){&hold->arrived, tile->datum->handle,
+					    tile->mode & STARPU_R ? STARPU_MAIN_RAM : STARPU_ACQUIRE_NO_NODE};
+		count += tile->datum->written &&
+			 !starpu_data_acquire_on_node_cb(passing->handle, passing->node, STARPU_RW, let_go, passing);
+	}
+	submission_unlock();
+	while (count--)
+		await_one(hold);
+	free(passings);
+	return status;
+}
+
 static int hold_take(const struct starspec_array *array, const struct piece *pieces, size_t count,
 		     enum starpu_data_access_mode wanted, bool check_marks, struct hold **result)
 {
@@ -182,6 +228,8 @@ static int hold_take(const struct starspec_array *array, const struct piece *pie
 	(void)sem_init(&hold->arrived, 0, 0);
 	size_t requested = 0;
 	int status = list_tiles(hold, array, pieces, wanted);
+	if (!status && count > 1 && (wanted & STARPU_W) && worker_kinds[BACKEND_CUDA].backend)
+		status = await_tasks(hold, wanted);
 	if (!status) {
 		submission_lock();
 		status = request(hold, wanted, &requested);
@@ -190,8 +238,7 @@ static int hold_take(const struct starspec_array *array, const struct piece *pie
 	hold->count = requested;
 	for (size_t i = 0; i < requested; i++) {
 		datum_retain(hold->tiles[i].datum);
-		while (sem_wait(&hold->arrived) && errno == EINTR)
-			continue;
+		await_one(hold);
 	}
 	if (!status)
 		status = inspect(hold, check_marks);

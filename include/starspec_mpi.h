@@ -2,9 +2,11 @@
  * starspec across MPI ranks, through StarPU-MPI: link with `pkg-config starspec-mpi`. The conventions are those of
  * <starspec.h>, and every call there works on a distributed array.
  *
- * - Start StarPU-MPI, then call starspec_init(). Call starspec_shutdown() before starpu_mpi_shutdown().
+ * - Start StarPU-MPI, then call starspec_init(). Call starspec_shutdown() before starpu_mpi_shutdown(), and free
+ *   a communicator only after that.
  * - An operation on a distributed array is collective: all ranks of its communicator make the same calls in the same
- *   order, from one thread at a time and not from a callback. If one rank refuses a call, all do.
+ *   order, from one thread at a time and not from a callback. If one rank refuses a call, all do, also where it is
+ *   only recorded in a chain. A rank that names no distributed array at all has made a local call.
  * - Any other array in such an operation is replicated: each rank gives its own, with equal contents, and each gets
  *   the whole result. That is how a reduction reaches all ranks.
  * - starspec_array_read() is collective and gives every rank the whole view. Writing, acquiring and destroying are

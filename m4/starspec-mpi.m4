@@ -22,7 +22,11 @@ AS_IF([test "$have_mpi" = yes],
 		[[#include <fftw3-mpi.h>]], [[fftw_mpi_init();]])
 	have_fftw_mpi=$linked
 	AS_IF([test $have_fftw_mpi = yes], [AC_DEFINE([STARSPEC_HAVE_FFTW_MPI], [1], [The benchmarks may use FFTW-MPI.])])
-	MPI_LIBS="$STARPUMPI_LIBS $MPI_LIBS"])
+	MPI_LIBS="$STARPUMPI_LIBS $MPI_LIBS"
+	STARSPEC_TRY_LINK([starpu_mpi_comm_register], [], [$MPI_LIBS],
+		[[int starpu_mpi_comm_register(void);]], [[return starpu_mpi_comm_register();]])
+	AS_IF([test $linked = yes],
+		[AC_DEFINE([STARSPEC_HAVE_COMM_REGISTER], [1], [StarPU-MPI must be told of each communicator.])])])
 AC_SUBST([MPI_MODULE])
 AC_SUBST([FFTW_MPI_LIBS], [-lfftw3_mpi])
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])

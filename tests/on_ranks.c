@@ -2,11 +2,13 @@
 #include "tests/tiles/trial.h"
 
 #include <starspec_mpi.h>
+#include <starspec_signal.h>
 #include <stdlib.h>
 
 enum { MAX_TILES = 4096, N = 12 };
 
 static int rank, rank_count;
+static MPI_Comm half; /* the ranks of this one's parity, in reverse order */
 static const size_t cube[] = {N, N, N};
 static const struct starspec_options anywhere;
 
@@ -37,12 +39,17 @@ static void random_operations(void **state)
 			run_tile_trials(kind, has_cpu ? 5 : 2, make_twin, &options);
 }
 
+static void fill_ramp(starspec_array_t array)
+{
+	assert_ok(starspec_assign("u = index(0) + 2*index(1)*index(2)",
+				  (struct starspec_arg[]){{.name = "u", .array = array}, {0}}, NULL));
+}
+
 static starspec_array_t ramp(const struct starspec_mpi_distribution *distribution)
 {
 	starspec_array_t array;
 	assert_ok(starspec_mpi_array_create(&array, STARSPEC_C128, 3, cube, NULL, MPI_COMM_WORLD, distribution));
-	assert_ok(starspec_assign("u = index(0) + 2*index(1)*index(2)",
-				  (struct starspec_arg[]){{.name = "u", .array = array}, {0}}, NULL));
+	fill_ramp(array);
 	return array;
 }
 
@@ -113,6 +120,7 @@ static void one_ranks_bad_argument_reaches_all(void **state)
 	(void)state;
 	starspec_array_t u = ramp(NULL), v = ramp(NULL), refused;
 	bool odd = rank == 1;
+	const struct starspec_convolve_spec circular = {.mode = STARSPEC_CONVOLVE_CIRCULAR};
 	const struct starspec_arg args[] = {{.name = "u", .array = u}, {0}};
 	assert_refused(starspec_fft_forward(v, odd ? NULL : u, NULL, NULL), EINVAL, "rank 1: in is NULL");
 	assert_refused(starspec_fft_forward(v, u, &(struct starspec_fft_spec){.axes = odd ? 8 : 1}, NULL), EINVAL,
@@ -122,6 +130,8 @@ static void one_ranks_bad_argument_reaches_all(void **state)
 	assert_refused(starspec_assign(odd ? "u = (" : "u = 1", args, NULL), EINVAL, "rank 1: line 1");
 	assert_refused(starspec_copy(v, u, odd ? &(struct starspec_options){.where = STARPU_OPENCL} : &anywhere),
 		       ENODEV, "rank 1");
+	assert_refused(starspec_convolve(v, u, odd ? NULL : u, &circular, NULL), EINVAL, "rank 1: kernel is NULL");
+	assert_refused(starspec_correlate(v, u, u, odd ? NULL : &circular, NULL), EINVAL, "rank 1: out has shape");
 	assert_refused(starspec_mpi_array_create(&refused, STARSPEC_F32, odd ? 2 : 3, cube, NULL, MPI_COMM_WORLD, NULL),
 		       EINVAL, "same call");
 	assert_refused(starspec_mpi_array_register(&refused, rank ? &refused : NULL, STARSPEC_F32, 0, NULL, NULL,
@@ -143,6 +153,38 @@ static void one_ranks_bad_argument_reaches_all(void **state)
 	free(expected);
 	assert_ok(starspec_array_destroy(u));
 	assert_ok(starspec_array_destroy(v));
+}
+
+static void one_ranks_bad_recording_reaches_all(void **state)
+{
+	(void)state;
+	starspec_array_t u = ramp(NULL);
+	struct starspec_options record = {0};
+	assert_ok(starspec_chain_create(&record.chain));
+	assert_refused(starspec_fft_forward(u, rank == 1 ? NULL : u, NULL, &record), EINVAL, "rank 1: in is NULL");
+	assert_ok(starspec_fft_forward(u, u, NULL, &record));
+	assert_ok(starspec_chain_submit(record.chain, NULL));
+	value_t *expected = transformed_ramp();
+	assert_values(u, expected, 1e-14);
+	free(expected);
+	assert_ok(starspec_chain_destroy(record.chain));
+	assert_ok(starspec_array_destroy(u));
+}
+
+static void ranks_split_into_communicators(void **state)
+{
+	(void)state;
+	starspec_array_t u, everywhere = ramp(NULL);
+	assert_ok(starspec_mpi_array_create(&u, STARSPEC_C128, 3, cube, NULL, half, NULL));
+	assert_refused(starspec_copy(u, everywhere, NULL), EINVAL, "different communicators");
+	fill_ramp(u);
+	assert_ok(starspec_fft_forward(u, u, NULL, NULL));
+	value_t *expected = transformed_ramp();
+	assert_values(u, expected, 1e-14);
+	assert_ok(starspec_mpi_wait(half));
+	free(expected);
+	assert_ok(starspec_array_destroy(u));
+	assert_ok(starspec_array_destroy(everywhere));
 }
 
 static void a_failed_task_reaches_all(void **state)
@@ -192,11 +234,13 @@ int main(void)
 					   cmocka_unit_test(one_ranks_bad_argument_reaches_all),
 					   cmocka_unit_test(a_failed_task_reaches_all),
 					   cmocka_unit_test(a_task_that_starpu_refuses_reaches_all),
+					   cmocka_unit_test(one_ranks_bad_recording_reaches_all),
+					   cmocka_unit_test(ranks_split_into_communicators),
 					   cmocka_unit_test(random_operations)};
 	/* A rank that went on after a failed check would leave the others waiting. */
 	if (setenv("CMOCKA_TEST_ABORT", "1", 1) || starpu_mpi_init_conf(NULL, NULL, 1, MPI_COMM_WORLD, NULL) ||
 	    starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank) || starpu_mpi_comm_size(MPI_COMM_WORLD, &rank_count) ||
-	    starspec_init())
+	    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half) || starspec_init())
 		return EXIT_FAILURE;
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);
 	failures += starspec_shutdown() != 0;

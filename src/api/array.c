@@ -205,7 +205,7 @@ int starspec_array_write(starspec_array_t array, const void *packed)
 
 int starspec_array_read(starspec_array_t array, void *packed)
 {
-	collective_enter(array, NULL);
+	collective_enter(array);
 	return collective_leave(transfer(array, packed, STARPU_R, "starspec_array_read()"));
 }
 

@@ -4,6 +4,7 @@
 #include "api/check.h"
 #include "base/memory.h"
 #include "graph/dispatch.h"
+#include "graph/tiling/collective.h"
 #include "program/build.h"
 
 #include <starspec_signal.h>
@@ -245,14 +246,22 @@ static int perform(const starspec_array_t arrays[OPERANDS], bool correlates, con
 	return status;
 }
 
+static int perform_on_all_ranks(const starspec_array_t arrays[OPERANDS], bool correlates,
+				const struct starspec_convolve_spec *spec, const struct starspec_options *options)
+{
+	for (unsigned i = 0; i < OPERANDS; i++)
+		collective_enter(arrays[i]);
+	return collective_leave(perform(arrays, correlates, spec, options));
+}
+
 int starspec_convolve(starspec_array_t out, starspec_array_t signal, starspec_array_t kernel,
 		      const struct starspec_convolve_spec *spec, const struct starspec_options *options)
 {
-	return perform((starspec_array_t[]){out, signal, kernel}, false, spec, options);
+	return perform_on_all_ranks((starspec_array_t[]){out, signal, kernel}, false, spec, options);
 }
 
 int starspec_correlate(starspec_array_t out, starspec_array_t signal, starspec_array_t kernel,
 		       const struct starspec_convolve_spec *spec, const struct starspec_options *options)
 {
-	return perform((starspec_array_t[]){out, signal, kernel}, true, spec, options);
+	return perform_on_all_ranks((starspec_array_t[]){out, signal, kernel}, true, spec, options);
 }

@@ -10,10 +10,10 @@
 /* A group's task holds at most this much, so that a large group still spreads over the workers. */
 enum { GROUP_MAX_COUNT = 128, GROUP_MAX_BYTES = 8 << 20 };
 
-static void enter_pair(starspec_array_t out, starspec_array_t in, const struct starspec_options *options)
+static void enter_pair(starspec_array_t out, starspec_array_t in)
 {
-	collective_enter(out, options);
-	collective_enter(in, options);
+	collective_enter(out);
+	collective_enter(in);
 }
 
 static int bind_pairs(struct request *request, size_t count, const starspec_array_t *out, const starspec_array_t *in)
@@ -50,14 +50,14 @@ static int transform(enum starspec_direction direction, starspec_array_t out, st
 int starspec_fft_forward(starspec_array_t out, starspec_array_t in, const struct starspec_fft_spec *spec,
 			 const struct starspec_options *options)
 {
-	enter_pair(out, in, options);
+	enter_pair(out, in);
 	return collective_leave(transform(STARSPEC_FORWARD, out, in, spec, ACTION_SUBMIT, options));
 }
 
 int starspec_fft_backward(starspec_array_t out, starspec_array_t in, const struct starspec_fft_spec *spec,
 			  const struct starspec_options *options)
 {
-	enter_pair(out, in, options);
+	enter_pair(out, in);
 	return collective_leave(transform(STARSPEC_BACKWARD, out, in, spec, ACTION_SUBMIT, options));
 }
 
@@ -114,7 +114,7 @@ int starspec_fft_group(enum starspec_direction direction, size_t count, const st
 		       const struct starspec_options *options)
 {
 	for (size_t i = 0; i < count; i++)
-		enter_pair(out ? out[i] : NULL, in ? in[i] : NULL, options);
+		enter_pair(out ? out[i] : NULL, in ? in[i] : NULL);
 	return collective_leave(transform_group(direction, count, out, in, spec, options));
 }
 
@@ -173,7 +173,7 @@ static int assign(const char *statements, const struct starspec_arg *args, const
 int starspec_assign(const char *statements, const struct starspec_arg *args, const struct starspec_options *options)
 {
 	for (const struct starspec_arg *arg = args; arg && arg->name; arg++)
-		collective_enter(arg->array, options);
+		collective_enter(arg->array);
 	return collective_leave(assign(statements, args, options));
 }
 
@@ -188,20 +188,20 @@ static int rearrange(starspec_array_t out, starspec_array_t in, struct rearrange
 
 int starspec_copy(starspec_array_t out, starspec_array_t in, const struct starspec_options *options)
 {
-	enter_pair(out, in, options);
+	enter_pair(out, in);
 	return collective_leave(rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_COPY}, options));
 }
 
 int starspec_fftshift(starspec_array_t out, starspec_array_t in, unsigned axes, const struct starspec_options *options)
 {
-	enter_pair(out, in, options);
+	enter_pair(out, in);
 	return collective_leave(
 		rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_SHIFT, .axes = axes}, options));
 }
 
 int starspec_ifftshift(starspec_array_t out, starspec_array_t in, unsigned axes, const struct starspec_options *options)
 {
-	enter_pair(out, in, options);
+	enter_pair(out, in);
 	return collective_leave(
 		rearrange(out, in, (struct rearrange_detail){.kind = REARRANGE_UNSHIFT, .axes = axes}, options));
 }
@@ -219,14 +219,14 @@ static int resize(enum rearrangement kind, starspec_array_t out, starspec_array_
 int starspec_spectrum_pad(starspec_array_t out, starspec_array_t in, const struct starspec_resize_spec *spec,
 			  const struct starspec_options *options)
 {
-	enter_pair(out, in, options);
+	enter_pair(out, in);
 	return collective_leave(resize(REARRANGE_PAD, out, in, spec, options));
 }
 
 int starspec_spectrum_truncate(starspec_array_t out, starspec_array_t in, const struct starspec_resize_spec *spec,
 			       const struct starspec_options *options)
 {
-	enter_pair(out, in, options);
+	enter_pair(out, in);
 	return collective_leave(resize(REARRANGE_TRUNCATE, out, in, spec, options));
 }
 
@@ -279,6 +279,6 @@ int starspec_apply(const struct starspec_function *function, unsigned count, con
 		   const struct starspec_options *options)
 {
 	for (unsigned i = 0; operands && i < count && count <= CALL_MAX_OPERANDS; i++)
-		collective_enter(operands[i].array, options);
+		collective_enter(operands[i].array);
 	return collective_leave(apply(function, count, operands, options));
 }

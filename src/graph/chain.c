@@ -1,6 +1,7 @@
 #include "graph/chain.h"
 
 #include "base/memory.h"
+#include "graph/tiling/collective.h"
 
 int chain_create(struct starspec_chain **result)
 {
@@ -31,6 +32,15 @@ int chain_add_temporary(struct starspec_chain *chain, enum starspec_type type, u
 	return status;
 }
 
+/* What one rank refuses, the others must take back. */
+static int keep_or_rewind(struct starspec_chain *chain, struct recording_mark mark, int status)
+{
+	status = collective_leave(status);
+	if (status)
+		recording_rewind(&chain->recording, mark);
+	return status;
+}
+
 int chain_add_requests(struct starspec_chain *chain, const struct request *requests, size_t count,
 		       const struct starspec_options *options)
 {
@@ -39,8 +49,7 @@ int chain_add_requests(struct starspec_chain *chain, const struct request *reque
 	struct recording_mark mark = recording_mark(&chain->recording);
 	for (size_t i = 0; i < count && !status; i++)
 		status = recording_add_request(&chain->recording, &requests[i], options);
-	if (status)
-		recording_rewind(&chain->recording, mark);
+	status = keep_or_rewind(chain, mark, status);
 	pthread_mutex_unlock(&chain->lock);
 	return status;
 }
@@ -54,8 +63,7 @@ int chain_add_chain(struct starspec_chain *chain, struct starspec_chain *other, 
 	pthread_mutex_lock(chain->id < other->id ? &other->lock : &chain->lock);
 	struct recording_mark mark = recording_mark(&chain->recording);
 	int status = recording_add_recording(&chain->recording, &other->recording, options);
-	if (status)
-		recording_rewind(&chain->recording, mark);
+	status = keep_or_rewind(chain, mark, status);
 	pthread_mutex_unlock(&chain->lock);
 	pthread_mutex_unlock(&other->lock);
 	return status;

@@ -159,6 +159,10 @@ static struct group *group_of(MPI_Comm comm)
 	if (!group && (group = calloc(1, sizeof *group))) {
 		*group = (struct group){.next = groups, .comm = comm};
 		groups = group;
+#ifdef STARSPEC_HAVE_COMM_REGISTER
+		/* StarPU-MPI aborts when it looks up one that it does not know. This always returns 0. */
+		(void)starpu_mpi_comm_register(comm);
+#endif
 	}
 	pthread_mutex_unlock(&groups_lock);
 	return group;
@@ -175,7 +179,7 @@ int transport_open(MPI_Comm comm, struct distribution *distribution)
 	*distribution = (struct distribution){.transport = &transport, .group = group_of(comm)};
 	if (!distribution->group)
 		return mpi_fail(ENOMEM, "out of host memory");
-	if (starpu_mpi_comm_rank(comm, &distribution->rank) || starpu_mpi_comm_size(comm, &distribution->rank_count))
+	if (MPI_Comm_rank(comm, &distribution->rank) || MPI_Comm_size(comm, &distribution->rank_count))
 		return mpi_fail(EINVAL, "comm is no communicator");
 	return 0;
 }

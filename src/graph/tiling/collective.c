@@ -25,9 +25,9 @@ int collective_check_arrays(const struct sequence *sequence, const struct distri
 	return 0;
 }
 
-void collective_enter(const struct starspec_array *array, const struct starspec_options *options)
+void collective_enter(const struct starspec_array *array)
 {
-	if (!awaited && !(options && options->chain) && array && !array->storage->retired)
+	if (!awaited && array && !array->storage->retired)
 		awaited = array->storage->distribution;
 }
 

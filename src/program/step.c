@@ -15,33 +15,48 @@ static int append(void *list, unsigned *count, const void *item, size_t size)
 	return 0;
 }
 
-static int find_or_append(void *list, unsigned *count, const void *item, size_t size, bool reuse, uint32_t *index)
-{
-	const char *items;
-	memcpy(&items, list, sizeof items);
-	uint32_t place = reuse ? 0 : *count;
-	while (place < *count && memcmp(items + place * size, item, size) != 0)
-		place++;
-	if (place == *count)
-		TRY(append(list, count, item, size));
-	if (index)
-		*index = place;
-	return 0;
-}
-
 int step_add_access(struct step *step, const struct access *access, uint32_t *index)
 {
 	struct access added = *access;
 	if (step->kind != STEP_CALL)
 		added.ndim = 0;
-	return find_or_append(&step->accesses, &step->access_count, &added, sizeof added, step->kind == STEP_PASS,
-			      index);
+	uint32_t place = step->kind == STEP_PASS ? 0 : step->access_count;
+	while (place < step->access_count && memcmp(&step->accesses[place], &added, sizeof added) != 0)
+		place++;
+	if (place == step->access_count)
+		TRY(append(&step->accesses, &step->access_count, &added, sizeof added));
+	if (index)
+		*index = place;
+	return 0;
+}
+
+static bool same_node(const struct node *a, const struct node *b)
+{
+	/* Nearly all nodes differ in one of these, which spares the call. */
+	return a->op == b->op && a->integer == b->integer && a->operand[0] == b->operand[0] &&
+	       !(a->value[0] < b->value[0] || a->value[0] > b->value[0]) && !memcmp((const char *)a, b, sizeof *a);
+}
+
+/* node_count if there is none. An equal node comes after its operands, so in a long expression little is left. */
+static uint32_t find_node(const struct step *step, const struct node *node)
+{
+	uint32_t place = 0;
+	for (unsigned i = 0; i < node_arity(node->op); i++)
+		place = (uint32_t)max_size(place, node->operand[i]);
+	while (place < step->node_count && !same_node(&step->nodes[place], node))
+		place++;
+	return place;
 }
 
 int step_add_node(struct step *step, const struct node *node, uint32_t *index)
 {
 	struct node added = *node;
-	return find_or_append(&step->nodes, &step->node_count, &added, sizeof added, !node_writes(node->op), index);
+	uint32_t place = node_writes(node->op) ? step->node_count : find_node(step, node);
+	if (place == step->node_count)
+		TRY(append(&step->nodes, &step->node_count, &added, sizeof added));
+	if (index)
+		*index = place;
+	return 0;
 }
 
 int step_add_part(struct step *step, struct step *part)

@@ -53,10 +53,27 @@ static void wrong_views_and_access(void **state)
 	assert_refused(starspec_array_acquire(x, STARPU_SCRATCH), EINVAL, "mode");
 	assert_refused(starspec_array_release(x), EINVAL, "not acquired");
 	assert_refused(starspec_array_read(x, NULL), EINVAL, "packed is NULL");
+	assert_refused(starspec_array_slice(&view, x, 0, 0, 5, 2), EINVAL, "stop 5");
+	assert_refused(starspec_array_slice(&view, x, 0, 3, -2, -2), EINVAL, "stop -2");
+	assert_refused(starspec_array_slice(&view, x, 0, 3, PTRDIFF_MIN, -1), EINVAL, "start 3");
 	assert_null(view);
 	assert_ok(starspec_array_slice(&view, x, 0, 3, -1, PTRDIFF_MIN + 1));
 	assert_values(view, &four[3], 0);
 	destroy_arrays(x, view);
+}
+
+static void stop_may_lie_past_the_edge_where_no_index_does(void **state)
+{
+	(void)state;
+	starspec_array_t x = array_of(STARSPEC_F64, 1, &(size_t){4}, four);
+	starspec_array_t odd, even;
+	assert_ok(starspec_array_slice(&odd, x, 0, 1, 5, 2));
+	assert_ok(starspec_array_slice(&even, x, 0, 2, -2, -2));
+	assert_int_equal(element_count(odd), 2);
+	assert_int_equal(element_count(even), 2);
+	assert_values(odd, ((value_t[]){2, 4}), 0);
+	assert_values(even, ((value_t[]){3, 1}), 0);
+	destroy_arrays(x, odd, even);
 }
 
 static void wrong_transforms(void **state)
@@ -210,16 +227,39 @@ static void waiting_for_oneself_is_an_error(void **state)
 	destroy_arrays(x, y, other);
 }
 
+static void each_of_several_holds_is_remembered(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	starspec_array_t x = array_of(STARSPEC_F64, 1, &(size_t){4}, four);
+	starspec_array_t y = array_of(STARSPEC_F64, 1, &(size_t){4}, four);
+	double packed[4] = {0};
+	assert_ok(starspec_array_acquire(x, STARPU_R));
+	assert_values(x, four, 0);
+	assert_refused(starspec_array_write(x, packed), EDEADLK, "release");
+	assert_ok(starspec_array_acquire(y, STARPU_R));
+	assert_ok(starspec_assign("x += y; y += x",
+				  (struct starspec_arg[]){{.name = "x", .array = x}, {.name = "y", .array = y}, {0}},
+				  options));
+	assert_ok(starspec_array_release(x));
+	assert_refused(starspec_wait(), EDEADLK, "release");
+	assert_refused(starspec_array_read(x, packed), EDEADLK, "release");
+	assert_ok(starspec_array_release(y));
+	assert_values(y, ((value_t[]){3, 6, 9, 12}), 0);
+	destroy_arrays(x, y);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(wrong_arrays),
 		cmocka_unit_test(wrong_views_and_access),
+		cmocka_unit_test(stop_may_lie_past_the_edge_where_no_index_does),
 		cmocka_unit_test(wrong_transforms),
 		ON_EACH_WORKER(an_array_that_was_never_written),
 		ON_EACH_WORKER(a_failure_follows_the_data),
 		ON_EACH_WORKER(a_callback_may_submit_but_not_block),
 		ON_EACH_WORKER(waiting_for_oneself_is_an_error),
+		ON_EACH_WORKER(each_of_several_holds_is_remembered),
 	};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 }

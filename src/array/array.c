@@ -61,6 +61,13 @@ static int publish(struct starspec_array *draft, struct starspec_array **view)
 	return 0;
 }
 
+static size_t count_steps(ptrdiff_t start, ptrdiff_t stop, ptrdiff_t step)
+{
+	ptrdiff_t low = step > 0 ? start : stop;
+	ptrdiff_t high = step > 0 ? stop : start;
+	return low < high ? divide_up((size_t)high - (size_t)low, (size_t)labs(step)) : 0;
+}
+
 int array_slice(const struct starspec_array *base, unsigned axis, ptrdiff_t start, ptrdiff_t stop, ptrdiff_t step,
 		struct starspec_array **view)
 {
@@ -70,13 +77,14 @@ int array_slice(const struct starspec_array *base, unsigned axis, ptrdiff_t star
 		return fail(EINVAL, "step is %td", step);
 	ptrdiff_t extent = (ptrdiff_t)base->view.layout.shape[axis];
 	ptrdiff_t least = step > 0 ? 0 : -1;
-	if (start < least || stop < least || start > extent + least || stop > extent + least)
-		return fail(EINVAL,
-			    "start %td and stop %td must lie in %td..%td on axis %u, of extent %td, for step %td",
-			    start, stop, least, extent + least, axis, extent, step);
-	ptrdiff_t distance = step > 0 ? stop - start : start - stop;
 	size_t pace = (size_t)labs(step);
-	size_t count = distance > 0 ? divide_up((size_t)distance, pace) : 0;
+	size_t count = count_steps(start, stop, step);
+	bool fits = start >= least && start <= extent + least;
+	/* stop itself may lie further out, as long as no step lands between the edge and it. */
+	if (!fits || count > count_steps(start, step > 0 ? extent : -1, step) ||
+	    (!count && (stop < least || stop > extent + least)))
+		return fail(EINVAL, "start %td, stop %td and step %td leave axis %u, of extent %td", start, stop, step,
+			    axis, extent);
 
 	struct starspec_array draft = draft_of(base);
 	draft.view.layout.shape[axis] = count;

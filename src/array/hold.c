@@ -2,6 +2,7 @@
 
 #include "array/order.h"
 #include "array/piece.h"
+#include "base/lru.h"
 #include "base/memory.h"
 #include "worker/worker.h"
 
@@ -18,7 +19,7 @@ struct held_tile {
 struct hold {
 	struct hold *next;
 	struct starspec_array *array; /* whose `hold` this is, if anyone's */
-	uint64_t serial;
+	struct lru delayed[2];	      /* the data, retained, whose next read [0] and write [1] would wait for it */
 	pthread_t thread;
 	bool blocks_tasks;
 	sem_t arrived;
@@ -28,43 +29,68 @@ struct hold {
 
 /* Under the submission lock. */
 static struct hold *holds;
-static uint64_t last_serial;
 
-static struct hold *standing(uint64_t serial)
+static bool delays(struct hold *hold, const struct datum *datum, bool writes)
 {
-	struct hold *hold = holds;
-	while (hold && hold->serial != serial)
-		hold = hold->next;
-	return hold;
+	return lru_find(&hold->delayed[writes], &datum, sizeof(struct datum *)) != NULL;
 }
 
-static struct hold *obstacle(const struct datum *datum, bool writes)
+static bool is_own(const struct hold *hold)
 {
-	return standing(writes ? datum->write_waits_for : datum->read_waits_for);
+	return pthread_equal(hold->thread, pthread_self());
 }
 
 bool holds_delay(const struct datum *datum)
 {
-	return obstacle(datum, true) != NULL;
+	struct hold *hold = holds;
+	while (hold && !delays(hold, datum, true))
+		hold = hold->next;
+	return hold != NULL;
 }
 
-static void note_access(struct datum *datum, bool writes, uint64_t serial)
+static int note_delay(struct hold *hold, struct datum *datum, bool writes)
 {
-	datum->write_waits_for = serial;
-	if (writes)
-		datum->read_waits_for = serial;
+	if (delays(hold, datum, writes))
+		return 0;
+	TRY(lru_insert(&hold->delayed[writes], &datum, sizeof(struct datum *), datum));
+	datum_retain(datum);
+	return 0;
+}
+
+/* A later write waits for any access, and a later read for a write. */
+static int note_access(struct hold *hold, struct datum *datum, bool writes)
+{
+	TRY(note_delay(hold, datum, true));
+	return writes ? note_delay(hold, datum, false) : 0;
+}
+
+static bool delays_task(struct hold *hold, const struct program *program, struct datum *const *data)
+{
+	for (unsigned b = 0; b < program->buffer_count; b++)
+		if (delays(hold, data[b], program->buffers[b].usage.writes))
+			return true;
+	return false;
 }
 
 void holds_note_task(const struct program *program, struct datum *const *data)
 {
-	struct hold *hold = NULL;
-	for (unsigned b = 0; holds && !hold && b < program->buffer_count; b++)
-		hold = obstacle(data[b], program->buffers[b].usage.writes);
-	if (!hold)
-		return;
-	hold->blocks_tasks = true;
-	for (unsigned b = 0; b < program->buffer_count; b++)
-		note_access(data[b], program->buffers[b].usage.writes, hold->serial);
+	for (struct hold *hold = holds; hold; hold = hold->next) {
+		if (!delays_task(hold, program, data))
+			continue;
+		hold->blocks_tasks = true;
+		/* The task is submitted, so all that a lack of memory can cost is a warning of deadlock. */
+		for (unsigned b = 0; b < program->buffer_count; b++)
+			(void)note_access(hold, data[b], program->buffers[b].usage.writes);
+	}
+}
+
+int holds_check_task(const struct program *program, struct datum *const *data)
+{
+	for (struct hold *hold = holds; hold; hold = hold->next)
+		if (is_own(hold) && delays_task(hold, program, data))
+			return fail(EDEADLK,
+				    "the task would wait for data that this thread has acquired; release that first");
+	return 0;
 }
 
 int holds_check_none_block(void)
@@ -72,7 +98,7 @@ int holds_check_none_block(void)
 	bool blocks = false;
 	submission_lock();
 	for (const struct hold *hold = holds; hold; hold = hold->next)
-		blocks |= hold->blocks_tasks && pthread_equal(hold->thread, pthread_self());
+		blocks |= hold->blocks_tasks && is_own(hold);
 	submission_unlock();
 	return blocks ? fail(EDEADLK, "a task waits for an array that this thread has acquired; release it first") : 0;
 }
@@ -91,18 +117,19 @@ static int check_tile(struct held_tile *tile, enum starpu_data_access_mode wante
 		tile->clear = tile->mode != STARPU_W;
 		tile->mode = STARPU_W;
 	}
-	const struct hold *other = obstacle(tile->datum, tile->mode & STARPU_W);
-	if (other && pthread_equal(other->thread, pthread_self()))
-		return fail(EDEADLK, "array waits for data that this thread has acquired; release that first");
+	for (struct hold *other = holds; other; other = other->next)
+		if (is_own(other) && delays(other, tile->datum, tile->mode & STARPU_W))
+			return fail(EDEADLK, "array waits for data that this thread has acquired; release that first");
 	return 0;
 }
 
 /* All tiles join the order of tasks at one point, or a task on two of them could come between. */
 static int request(struct hold *hold, enum starpu_data_access_mode wanted, size_t *requested)
 {
-	for (size_t i = 0; i < hold->count; i++)
+	for (size_t i = 0; i < hold->count; i++) {
 		TRY(check_tile(&hold->tiles[i], wanted));
-	hold->serial = ++last_serial;
+		TRY(note_access(hold, hold->tiles[i].datum, hold->tiles[i].mode & STARPU_W));
+	}
 	hold->next = holds;
 	holds = hold;
 	for (; *requested < hold->count; ++*requested) {
@@ -112,7 +139,6 @@ static int request(struct hold *hold, enum starpu_data_access_mode wanted, size_
 		if (status)
 			return fail(-status, "StarPU refused to acquire a tile: %s", strerror(-status));
 		tile->datum->written = true;
-		note_access(tile->datum, tile->mode & STARPU_W, hold->serial);
 	}
 	return 0;
 }
@@ -126,10 +152,11 @@ static void hold_release(struct hold *hold)
 			break;
 		}
 	submission_unlock();
-	for (size_t i = 0; i < hold->count; i++) {
+	for (size_t i = 0; i < hold->count; i++)
 		starpu_data_release_on_node(hold->tiles[i].datum->handle, STARPU_MAIN_RAM);
-		datum_release(hold->tiles[i].datum);
-	}
+	for (size_t i = 0; i < COUNT_OF(hold->delayed); i++)
+		while (hold->delayed[i].oldest)
+			datum_release(lru_remove(&hold->delayed[i], hold->delayed[i].oldest));
 	if (hold->array)
 		hold->array->hold = NULL;
 	(void)sem_destroy(&hold->arrived);
@@ -236,10 +263,8 @@ static int hold_take(const struct starspec_array *array, const struct piece *pie
 		submission_unlock();
 	}
 	hold->count = requested;
-	for (size_t i = 0; i < requested; i++) {
-		datum_retain(hold->tiles[i].datum);
+	for (size_t i = 0; i < requested; i++)
 		await_one(hold);
-	}
 	if (!status)
 		status = inspect(hold, check_marks);
 	if (status)

@@ -15,6 +15,8 @@ int array_transfer(const struct starspec_array *array, void *packed, enum starpu
 
 /* Under the submission lock: follows which holds a task that was just submitted will wait for. */
 void holds_note_task(const struct program *program, struct datum *const *data);
+/* Under the submission lock: -EDEADLK if a task would wait for something that the calling thread holds. */
+int holds_check_task(const struct program *program, struct datum *const *data);
 /* Under the submission lock: whether a task that writes the handle would wait for a hold. */
 bool holds_delay(const struct datum *datum);
 /* -EDEADLK if a task waits for something that the calling thread holds. */

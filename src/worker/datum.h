@@ -13,9 +13,8 @@ struct datum {
 	bool written;  /* something submitted gives it a value, as far as we can know; under the submit lock */
 	bool promised; /* the same, on trial, while an operation's tasks are checked */
 	bool at_home_on_host;
-	bool padded;				  /* some copy has leading dimensions */
-	bool staged_on_gpu;			  /* a GPU holds it padded or misaligned, and works on a packed copy */
-	uint64_t read_waits_for, write_waits_for; /* the hold, if it still stands, that a new access would wait for */
+	bool padded;	    /* some copy has leading dimensions */
+	bool staged_on_gpu; /* a GPU holds it padded or misaligned, and works on a packed copy */
 
 	/* Workers touch these, so they keep off the cache line that a submitting thread reads. */
 	char apart[64];

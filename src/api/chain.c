@@ -79,7 +79,7 @@ static int perform(starspec_chain_t chain, enum action action, const struct star
 	pthread_mutex_lock(&chain->lock);
 	int status = recording_perform(&chain->recording, action, options, description);
 	pthread_mutex_unlock(&chain->lock);
-	return status;
+	return jobs_await_synchronous(status);
 }
 
 int starspec_chain_submit(starspec_chain_t chain, const struct starspec_options *options)

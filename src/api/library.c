@@ -19,7 +19,11 @@ static atomic_uint nesting;
 
 int check_running(void)
 {
-	return nesting ? 0 : fail(EINVAL, "starspec is not initialised: call starspec_init() after starpu_init()");
+	if (!nesting)
+		return fail(EINVAL, "starspec is not initialised: call starspec_init() after starpu_init()");
+	if (!starpu_is_initialized())
+		return fail(EINVAL, "StarPU is shut down already: call starspec_shutdown() before starpu_shutdown()");
+	return 0;
 }
 
 const char *starspec_last_error(void)
@@ -89,8 +93,6 @@ static void write_results(void)
 
 static int stop(void)
 {
-	if (!starpu_is_initialized())
-		return fail(EINVAL, "StarPU is shut down already: call starspec_shutdown() before starpu_shutdown()");
 	TRY(workers_check_running());
 	holds_release_all();
 	TRY(flight_wait_all());

@@ -218,20 +218,26 @@ void storage_unpin(struct storage *storage)
 	storage->pinned = false;
 }
 
+static void retire_tile(enum storage_kind kind, struct datum *datum)
+{
+	starpu_data_handle_t handle = datum->handle;
+	/* The handles of a StarPU that has shut down can only be left alone. */
+	bool running = starpu_is_initialized();
+	/* A task's callback may get here while the submitting thread still uses the datum. */
+	submission_lock();
+	/* First, since the handle's address is free for reuse once it is unregistered. */
+	datum_close(datum);
+	if (running && kind == STORAGE_OWNED)
+		starpu_data_unregister_submit(handle);
+	submission_unlock();
+	if (running && kind == STORAGE_REGISTERED)
+		starpu_data_unregister(handle);
+}
+
 static void retire(struct storage *storage)
 {
-	for (size_t i = 0; storage->tiles && i < storage->tile_count && storage->tiles[i]; i++) {
-		starpu_data_handle_t handle = storage->tiles[i]->handle;
-		/* First, since the handle's address is free for reuse once it is unregistered. */
-		datum_close(storage->tiles[i]);
-		if (storage->kind == STORAGE_REGISTERED) {
-			starpu_data_unregister(handle);
-		} else if (storage->kind == STORAGE_OWNED) {
-			submission_lock();
-			starpu_data_unregister_submit(handle);
-			submission_unlock();
-		}
-	}
+	for (size_t i = 0; storage->tiles && i < storage->tile_count && storage->tiles[i]; i++)
+		retire_tile(storage->kind, storage->tiles[i]);
 	storage_unpin(storage);
 	free(storage->tiles);
 	storage->tiles = NULL;

@@ -57,7 +57,8 @@ static int submit_plain(const struct request *requests, size_t count, const stru
 	return status;
 }
 
-int dispatch(const struct request *requests, size_t count, enum action action, const struct starspec_options *options)
+static int route(const struct request *requests, size_t count, enum action action,
+		 const struct starspec_options *options)
 {
 	size_t slot_count = 0;
 	bool plain = true;
@@ -83,4 +84,9 @@ int dispatch(const struct request *requests, size_t count, enum action action, c
 	free(jobs);
 	free(data);
 	return status;
+}
+
+int dispatch(const struct request *requests, size_t count, enum action action, const struct starspec_options *options)
+{
+	return jobs_await_synchronous(route(requests, count, action, options));
 }

@@ -10,14 +10,16 @@ enum { PATIENCE_SECONDS = 1 };
 
 static _Atomic int64_t in_flight, landed, stalled_at = -1;
 static _Atomic int64_t wake_at = -1; /* the highest count that a sleeper waits for */
-static long starpu_limit;
+static long starpu_limit, starpu_resumption;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t fewer = PTHREAD_COND_INITIALIZER;
 
 void flight_init(void)
 {
 	const char *most = getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
-	starpu_limit = most && getenv("STARPU_LIMIT_MIN_SUBMITTED_TASKS") ? strtol(most, NULL, 10) : -1;
+	const char *least = getenv("STARPU_LIMIT_MIN_SUBMITTED_TASKS");
+	starpu_resumption = least ? strtol(least, NULL, 10) : -1;
+	starpu_limit = most && starpu_resumption >= 0 ? strtol(most, NULL, 10) : -1;
 }
 
 void flight_depart(void)
@@ -71,13 +73,25 @@ static void wait_while_moving(int64_t count)
 	pthread_mutex_unlock(&lock);
 }
 
-int flight_throttle(void)
+/* StarPU would wait under the submission lock, which the callback of a task that it waits for may need. */
+static int wait_at_starpu_limit(void)
 {
-	if (starpu_limit >= 0 && worker_is_in_task() && starpu_task_nsubmitted() >= starpu_limit)
+	if (worker_is_in_task())
 		return fail(EAGAIN,
 			    "STARPU_LIMIT_MAX_SUBMITTED_TASKS (%ld) is reached, and a callback cannot wait; use "
 			    "STARSPEC_MAX_TASKS instead",
 			    starpu_limit);
+	TRY(holds_check_none_block());
+	TRY(workers_check_running());
+	starpu_do_schedule();
+	int status = starpu_task_wait_for_n_submitted((unsigned)starpu_resumption);
+	return status ? fail(-status, "could not wait at STARPU_LIMIT_MAX_SUBMITTED_TASKS") : 0;
+}
+
+int flight_throttle(void)
+{
+	if (starpu_limit >= 0 && starpu_task_nsubmitted() >= starpu_limit)
+		TRY(wait_at_starpu_limit());
 	if (settings.max_tasks >= 0 && in_flight >= settings.max_tasks && !worker_is_in_task())
 		wait_while_moving(settings.max_tasks / 4 * 3);
 	return 0;

@@ -29,6 +29,8 @@ void job_describe(const struct job *job, struct text *description);
 
 /* The one way in which tasks are submitted: prepared jobs, in order, and none of them if one must be refused. */
 int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options);
+/* Once no lock is held: waits for the tasks that this thread's customize made synchronous. Passes status on. */
+int jobs_await_synchronous(int status);
 
 /* Lets the caller submit other things among the tasks, under the submission lock. */
 struct interlude {

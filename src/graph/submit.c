@@ -6,6 +6,7 @@
 #include "graph/flight.h"
 #include "graph/job.h"
 #include "graph/scratch.h"
+#include "worker/worker.h"
 
 #include <string.h>
 
@@ -15,8 +16,11 @@ struct ticket {
 	struct invocation invocation;
 	struct scratch *scratch;
 	void (*callback)(void *arg); /* the application's */
-	struct starpu_task *next;    /* until it is submitted */
+	struct starpu_task *next;    /* until it is submitted, and then among the synchronous tasks */
 };
+
+/* The tasks that customize made synchronous, which this thread has yet to wait for. */
+static _Thread_local struct starpu_task *awaited;
 
 static void release_ticket(const struct ticket *ticket)
 {
@@ -151,6 +155,46 @@ static struct starpu_task *next_task(const struct starpu_task *task)
 	return ((struct ticket *)task->cl_arg)->next;
 }
 
+static int depart(struct starpu_task *task)
+{
+	flight_depart();
+	int status = starpu_task_submit(task);
+	if (!status)
+		return 0;
+	flight_land();
+	return fail(-status, "StarPU has no worker for the task, in its scheduling context and as customized");
+}
+
+/* StarPU would wait for a synchronous task under our locks, which its callback may need. */
+static int depart_to_be_awaited(struct starpu_task *task, const struct job *job)
+{
+	task->synchronous = 0;
+	TRY(worker_check_may_block("a task that customize makes synchronous"));
+	TRY(workers_check_running());
+	TRY(holds_check_task(job->program, job->data));
+	task->detach = 0;
+	int status = depart(task);
+	if (status) {
+		task->detach = 1;
+		return status;
+	}
+	((struct ticket *)task->cl_arg)->next = awaited;
+	awaited = task;
+	return 0;
+}
+
+int jobs_await_synchronous(int status)
+{
+	while (awaited) {
+		struct starpu_task *task = awaited;
+		awaited = next_task(task);
+		int waited = starpu_task_wait(task);
+		if (waited && !status)
+			status = fail(-waited, "StarPU could not wait for a synchronous task");
+	}
+	return status;
+}
+
 /* After a failure the task is still the caller's. */
 static int launch(struct starpu_task *task, const struct job *job, const struct starspec_options *options)
 {
@@ -159,12 +203,7 @@ static int launch(struct starpu_task *task, const struct job *job, const struct 
 		options->customize(task, options->customize_arg);
 	ticket->callback = task->callback_func;
 	task->callback_func = finish;
-	flight_depart();
-	int status = starpu_task_submit(task);
-	if (status) {
-		flight_land();
-		return fail(-status, "StarPU has no worker for the task, in its scheduling context and as customized");
-	}
+	TRY(task->synchronous ? depart_to_be_awaited(task, job) : depart(task));
 	for (unsigned b = 0; b < job->program->buffer_count; b++)
 		job->data[b]->written = true;
 	holds_note_task(job->program, job->data);

@@ -174,5 +174,7 @@ int buffer_register(const struct buffer *buffer, starpu_data_handle_t *handle)
 			    "tiling: a tile of %s in registered memory has %u strides, more than this StarPU's "
 			    "interfaces describe; cut fewer axes",
 			    shape_name(buffer->layout.shape).text, rank);
+	/* Whatever default the application has chosen for its own handles. */
+	starpu_data_set_sequential_consistency_flag(*handle, 1);
 	return 0;
 }

@@ -12,6 +12,8 @@ grep -E '^ +0\.100 +0\.124953117517 +0\.37524993111[0-9] .*: ok$' output
 awk -F, '$1 == 0.1 && ($3 - 0.375249931114)^2 < 1e-22 { found = 1 } END { exit !found }' navier-stokes.csv
 [[ $(head -n 2 navier-stokes.ppm) == $'P6\n512 512' && $(wc -c <navier-stokes.ppm) == $((15 + 3 * 512 * 512)) ]]
 
+# On a GPU each of the runs below would compile kernels of its own.
+export STARPU_NCUDA=0 STARPU_NCPU=2
 mv navier-stokes.ppm untiled.ppm
 "$example" --size 16 --time 0.1 --tiles 3 | grep -E '^ +0\.100 .*: ok$'
 # Rounding may move a few pixels to the next level.

@@ -9,6 +9,8 @@ trap 'rm -rf "$folder"' EXIT
 on_ranks 2 examples/navier-stokes-mpi --size 16 --time 0.1 --csv '' --picture '' | tee "$folder/output"
 [[ $(grep -cE '^ +0\.100 .*: ok$' "$folder/output") == 1 ]]
 
+# On a GPU each of the runs below would compile kernels of its own.
+export STARPU_NCUDA=0 STARPU_NCPU=1
 on_ranks 3 examples/navier-stokes-mpi --size 16 --time 0.02 --csv "$folder/3.csv" --picture "$folder/3.ppm"
 examples/navier-stokes --size 16 --time 0.02 --csv "$folder/1.csv" --picture "$folder/1.ppm"
 paste -d, "$folder/1.csv" "$folder/3.csv" | awk -F, '$1 == 0.02 && ($3 - $7)^2 < 1e-26 { same = 1 } END { exit !same }'

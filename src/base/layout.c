@@ -78,6 +78,28 @@ void layout_narrow(struct layout *layout, unsigned axis, size_t start, size_t co
 	layout_normalize(layout);
 }
 
+static bool append_along(struct layout *layout, const struct layout *next, unsigned axis)
+{
+	struct layout joined = *layout;
+	joined.shape[axis] += next->shape[axis];
+	if (layout->shape[axis] == 1)
+		joined.stride[axis] = next->offset - layout->offset;
+	struct layout tail = joined;
+	layout_narrow(&tail, axis, layout->shape[axis], next->shape[axis]);
+	if (!joined.stride[axis] || !layout_equal(&tail, next))
+		return false;
+	*layout = joined;
+	return true;
+}
+
+bool layout_append(struct layout *layout, const struct layout *next)
+{
+	for (unsigned d = 0; d < DIMS; d++)
+		if (append_along(layout, next, d))
+			return true;
+	return false;
+}
+
 ptrdiff_t layout_position(const struct layout *layout, const size_t index[DIMS])
 {
 	ptrdiff_t position = layout->offset;

@@ -42,6 +42,8 @@ bool layout_equal(const struct layout *a, const struct layout *b);
 void layout_normalize(struct layout *layout);
 /* Keeps count indices from start on one axis. */
 void layout_narrow(struct layout *layout, unsigned axis, size_t start, size_t count);
+/* Grows layout by the elements of next, if those continue it along one axis. */
+bool layout_append(struct layout *layout, const struct layout *next);
 ptrdiff_t layout_position(const struct layout *layout, const size_t index[DIMS]);
 /* The first byte touched, and the one after the last. The layout must not be empty. */
 void layout_span(const struct layout *layout, size_t element_size, ptrdiff_t *first, ptrdiff_t *end);

@@ -4,16 +4,29 @@
 #include "base/memory.h"
 
 struct history {
-	const struct access **writes;
+	struct access *writes;
 	size_t write_count, filled_bytes;
 };
 
 static bool meets_a_write(const struct history *history, const struct access *access)
 {
 	for (size_t i = history->write_count; i--;)
-		if (access_overlap(history->writes[i], access))
+		if (access_overlap(&history->writes[i], access))
 			return true;
 	return false;
+}
+
+/* A task that gathers a tile writes many pieces in order. Joined, they leave little to search. */
+static int remember_write(struct history *history, const struct access *access)
+{
+	TRY(grow(&history->writes, history->write_count, sizeof *history->writes));
+	struct access *last = &history->writes[history->write_count++];
+	*last = *access;
+	for (;
+	     history->write_count > 1 && last[-1].type == last->type && layout_append(&last[-1].layout, &last->layout);
+	     last--)
+		history->write_count--;
+	return 0;
 }
 
 static void note_read(struct usage *usage, const struct history *history, const struct access *access)
@@ -30,9 +43,7 @@ static int note_write(struct usage *usage, struct history *history, const struct
 	if (fills_view && !meets_a_write(history, access))
 		history->filled_bytes += access_bytes(access);
 	usage->fills = history->filled_bytes == slot_size || (fills_view && access_bytes(access) == slot_size);
-	TRY(grow(&history->writes, history->write_count, sizeof(struct access *)));
-	history->writes[history->write_count++] = access;
-	return 0;
+	return remember_write(history, access);
 }
 
 static int note_step(const struct sequence *sequence, const struct step *step, struct usage *usage,

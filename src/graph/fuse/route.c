@@ -179,11 +179,17 @@ static const char *connect_links(struct route *route)
 	for (unsigned i = 0; i < link_count(route) && !refusal; i++)
 		if (!links[i].writes)
 			refusal = find_source(route, &links[i]);
-	for (unsigned i = 0; i < link_count(route) && !refusal; i++)
-		if (links[i].writes) {
+	if (refusal)
+		return refusal;
+	for (unsigned i = 0; i < link_count(route); i++)
+		if (links[i].writes)
 			decide_store(route, i, &links[i]);
-			refusal = links[i].in_memory ? check_store(route, &links[i]) : NULL;
-		}
+	/* Counting costs far less than looking for overlaps. */
+	if (route->cluster->count > 1 && count_views(route) > MAX_VIEWS)
+		return "one kernel would touch too many arrays";
+	for (unsigned i = 0; i < link_count(route) && !refusal; i++)
+		if (links[i].writes && links[i].in_memory)
+			refusal = check_store(route, &links[i]);
 	return refusal;
 }
 
@@ -197,8 +203,5 @@ const char *route_find(struct route *route, const struct clustering *clustering,
 	if (refusal)
 		return refusal;
 	list_links(route);
-	refusal = connect_links(route);
-	if (!refusal && cluster->count > 1 && count_views(route) > MAX_VIEWS)
-		return "one kernel would touch too many arrays";
-	return refusal;
+	return connect_links(route);
 }

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { CONSTANT_LOOKBACK = 512 };
+
 static int append(void *list, unsigned *count, const void *item, size_t size)
 {
 	TRY(grow(list, *count, size));
@@ -32,15 +34,15 @@ int step_add_access(struct step *step, const struct access *access, uint32_t *in
 
 static bool same_node(const struct node *a, const struct node *b)
 {
-	/* Nearly all nodes differ in one of these, which spares the call. */
-	return a->op == b->op && a->integer == b->integer && a->operand[0] == b->operand[0] &&
-	       !(a->value[0] < b->value[0] || a->value[0] > b->value[0]) && !memcmp((const char *)a, b, sizeof *a);
+	return a->op == b->op && !memcmp((const char *)a, b, sizeof *a);
 }
 
 /* node_count if there is none. An equal node comes after its operands, so in a long expression little is left. */
 static uint32_t find_node(const struct step *step, const struct node *node)
 {
-	uint32_t place = 0;
+	/* A text can hold thousands of distinct constants, and a second copy of one does no harm. */
+	bool recent_only = node->op == NODE_CONSTANT && step->node_count > CONSTANT_LOOKBACK;
+	uint32_t place = recent_only ? step->node_count - CONSTANT_LOOKBACK : 0;
 	for (unsigned i = 0; i < node_arity(node->op); i++)
 		place = (uint32_t)max_size(place, node->operand[i]);
 	while (place < step->node_count && !same_node(&step->nodes[place], node))

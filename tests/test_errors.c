@@ -248,6 +248,23 @@ static void each_of_several_holds_is_remembered(void **state)
 	destroy_arrays(x, y);
 }
 
+static void the_last_view_of_registered_memory_does_not_wait_for_a_hold(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	double memory[4] = {0};
+	starspec_array_t x = array_of(STARSPEC_F64, 1, &(size_t){4}, four);
+	starspec_array_t base, view;
+	assert_ok(starspec_array_register(&base, memory, STARSPEC_F64, 1, &(size_t){4}, NULL));
+	assert_ok(starspec_array_slice(&view, base, 0, 3, -1, -1));
+	assert_ok(starspec_array_destroy(base));
+	assert_ok(starspec_array_acquire(x, STARPU_RW));
+	assert_ok(starspec_copy(view, x, options));
+	assert_refused(starspec_array_destroy(view), EDEADLK, "release");
+	assert_ok(starspec_array_release(x));
+	destroy_arrays(view, x);
+	assert_memory_equal(memory, ((double[]){4, 3, 2, 1}), sizeof memory);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -260,6 +277,7 @@ int main(void)
 		ON_EACH_WORKER(a_callback_may_submit_but_not_block),
 		ON_EACH_WORKER(waiting_for_oneself_is_an_error),
 		ON_EACH_WORKER(each_of_several_holds_is_remembered),
+		ON_EACH_WORKER(the_last_view_of_registered_memory_does_not_wait_for_a_hold),
 	};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "codelets/codelets.h"
 #include "graph/tiling/collective.h"
+#include "worker/worker.h"
 
 #include <string.h>
 
@@ -214,7 +215,10 @@ int starspec_array_destroy(starspec_array_t array)
 	if (!array || (array->storage->kind == STORAGE_TEMPORARY && !array->is_view))
 		return 0;
 	struct storage *storage = array->storage;
-	bool gives_memory_back = storage->kind == STORAGE_REGISTERED && !storage->retired && !array->is_view;
+	/* The last view unregisters the memory, which waits too; on a worker that is put off instead. */
+	bool last_view = array->is_view && storage->references == 1 && !worker_is_in_task();
+	bool gives_memory_back =
+		storage->kind == STORAGE_REGISTERED && !storage->retired && (!array->is_view || last_view);
 	if (gives_memory_back)
 		TRY(check_may_block("starspec_array_destroy() on registered memory"));
 	array_release(array);

@@ -82,7 +82,8 @@ static void init_nests_and_repeats(void **state)
 
 static int init_with(const char *name, const char *value)
 {
-	char *old = getenv(name) ? strdup(getenv(name)) : NULL;
+	const char *current = getenv(name);
+	char *old = current ? strdup(current) : NULL;
 	assert_int_equal(setenv(name, value, 1), 0);
 	int status = starspec_init();
 	assert_int_equal(old ? setenv(name, old, 1) : unsetenv(name), 0);

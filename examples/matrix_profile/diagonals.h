@@ -23,10 +23,10 @@ struct tile {
 
 /*
  * Buffers: the covariance of window 0 with each window; then df, dg and 1/norm of each, one list after the other; then
- * the best matches. Along a diagonal, cov(i, j) = cov(i-1, j-1) + df[i] dg[j] + df[j] dg[i].
+ * the best matches. arg is the tile. Along a diagonal, cov(i, j) = cov(i-1, j-1) + df[i] dg[j] + df[j] dg[i].
  */
-void diagonals_on_cpu(void *buffers[], void *tile);
-void diagonals_on_cuda(void *buffers[], void *tile);
+void diagonals_on_cpu(void *buffers[], void *arg);
+void diagonals_on_cuda(void *buffers[], void *arg);
 
 #ifdef __cplusplus
 }

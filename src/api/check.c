@@ -13,11 +13,6 @@ int check_may_block(const char *call)
 	return worker_check_may_block(call);
 }
 
-int check_pointer(const void *pointer, const char *name)
-{
-	return pointer ? 0 : fail(EINVAL, "%.64s is NULL", name);
-}
-
 int check_reserved(const uint64_t *reserved, size_t bytes, const char *name)
 {
 	uint64_t bits = 0;

@@ -11,7 +11,10 @@
 int check_running(void);
 /* The same, off any worker. */
 int check_may_block(const char *call);
-int check_pointer(const void *pointer, const char *name);
+static inline int check_pointer(const void *pointer, const char *name)
+{
+	return pointer ? 0 : fail(EINVAL, "%.64s is NULL", name);
+}
 int check_reserved(const uint64_t *reserved, size_t bytes, const char *name);
 int check_type(enum starspec_type type);
 int check_array(const struct starspec_array *array, const char *name);

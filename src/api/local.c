@@ -112,7 +112,7 @@ static int run_request(struct raw_request *raw, const struct starspec_raw_arg *a
 	struct program *program = NULL;
 	size_t count = 0;
 	int status = 0;
-	for (unsigned i = 0; i < request->operand_count && !status; i++)
+	for (unsigned i = 0; args && args[i].name && !status; i++)
 		if (request->operands[i].array)
 			status = measure(worker, &request->operands[i], &raw->views[i].view, args[i].data,
 					 &extents[count++]);
@@ -132,7 +132,7 @@ int starspec_local_fft(enum starspec_direction direction, void *out, const struc
 		       const struct starspec_workspace *workspace)
 {
 	struct raw_request raw;
-	const struct starspec_raw_arg pointers[] = {{.data = in}, {.data = out}};
+	const struct starspec_raw_arg pointers[] = {{.name = "in", .data = in}, {.name = "out", .data = out}, {0}};
 	int status = raw_fft_request(&raw, direction, out_layout, in_layout, spec);
 	if (!status)
 		status = run_request(&raw, pointers, workspace);

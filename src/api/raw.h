@@ -22,7 +22,7 @@ void raw_request_free(struct raw_request *raw);
 /* Gives each array a slot of its own or, if shared, all of them one. A slot starts at its lowest element. */
 void raw_place_in_handles(struct raw_request *raw, bool shared);
 /* request_program(), refusing a written view whose strides make two elements one. */
-int raw_program(const struct request *request, struct program **program);
+int raw_program(const struct request *request, struct program **result);
 /* Makes slot `index` at least bytes long. */
 void raw_extend_slot(struct request *request, uint32_t index, size_t bytes);
 

@@ -123,7 +123,7 @@ static bool find_strides(const struct layout *old, struct layout *new)
 	unsigned next = 0;
 	size_t available = 1;
 	ptrdiff_t stride = 0;
-	for (unsigned d = 0; d < DIMS; d++) {
+	for (unsigned d = 0; d < DIMS && new->shape[d]; d++) {
 		for (; available % new->shape[d]; next++) {
 			if (available == 1)
 				stride = old->stride[next];

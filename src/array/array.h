@@ -17,7 +17,7 @@ struct starspec_array {
 };
 
 /* Takes over the reference to storage, also on failure. */
-int array_over(struct storage *storage, unsigned ndim, struct starspec_array **array);
+int array_over(struct storage *storage, unsigned ndim, struct starspec_array **result);
 /* Refuses an array that cannot be followed through its handle's padding. */
 int array_check_padding(const struct starspec_array *array);
 void array_free(struct starspec_array *array);

@@ -20,19 +20,31 @@ static void list_add(struct storage **list, struct storage *storage)
 	pthread_mutex_unlock(&lists_lock);
 }
 
-/* Removes storage from its list, or with NULL the first of *list. */
-static struct storage *list_take(struct storage **list, struct storage *storage)
+/* Under the lists' lock. link is what points to the storage. */
+static void list_unlink(struct storage **link, struct storage *storage)
+{
+	*link = storage->next;
+	if (storage->next)
+		storage->next->link = link;
+	storage->link = NULL;
+}
+
+static void list_remove(struct storage *storage)
 {
 	pthread_mutex_lock(&lists_lock);
-	storage = storage ? storage : *list;
-	if (storage && storage->link) {
-		*storage->link = storage->next;
-		if (storage->next)
-			storage->next->link = storage->link;
-		storage->link = NULL;
-	}
+	if (storage->link)
+		list_unlink(storage->link, storage);
 	pthread_mutex_unlock(&lists_lock);
-	return storage;
+}
+
+static struct storage *list_pop(struct storage **list)
+{
+	pthread_mutex_lock(&lists_lock);
+	struct storage *first = *list;
+	if (first)
+		list_unlink(list, first);
+	pthread_mutex_unlock(&lists_lock);
+	return first;
 }
 
 size_t storage_bytes(const struct storage *storage)
@@ -250,7 +262,7 @@ void storage_release(struct storage *storage)
 {
 	if (!storage || atomic_fetch_sub(&storage->references, 1) > 1)
 		return;
-	list_take(NULL, storage);
+	list_remove(storage);
 	if (storage->kind == STORAGE_REGISTERED && !storage->retired && worker_is_in_task()) {
 		list_add(&orphans, storage);
 		return;
@@ -261,7 +273,7 @@ void storage_release(struct storage *storage)
 
 void storages_collect(void)
 {
-	for (struct storage *storage; (storage = list_take(&orphans, NULL));) {
+	for (struct storage *storage; (storage = list_pop(&orphans));) {
 		retire(storage);
 		free(storage);
 	}
@@ -270,6 +282,6 @@ void storages_collect(void)
 void storages_retire(void)
 {
 	storages_collect();
-	for (struct storage *storage; (storage = list_take(&live, NULL));)
+	for (struct storage *storage; (storage = list_pop(&live));)
 		retire(storage);
 }

@@ -27,14 +27,14 @@ struct storage {
 
 /* tile is 0, or at least the extent, on an axis that is not cut. host is for STORAGE_REGISTERED. */
 int storage_create(enum storage_kind kind, enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
-		   void *host, struct storage **storage);
+		   void *host, struct storage **result);
 /* The same in two steps, between which the caller may fill in more. The second takes over the distribution. */
 int storage_lay_out(enum starspec_type type, const size_t shape[DIMS], const size_t tile[DIMS],
 		    struct storage *geometry);
-int storage_create_from(const struct storage *geometry, struct storage **storage);
+int storage_create_from(const struct storage *geometry, struct storage **result);
 /* shape must cover the handle's bytes exactly. */
 int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const size_t shape[DIMS],
-		 struct storage **storage);
+		 struct storage **result);
 struct storage *storage_retain(struct storage *storage);
 /* Dropping the last reference to registered memory blocks; on a worker that is left to storages_collect(). */
 void storage_release(struct storage *storage);

@@ -22,7 +22,7 @@ struct cpu_problem {
 void cpu_planner_init(void);
 extern const struct plan_kind cpu_plan_kind;
 uint16_t cpu_misalignment(void *pointer);
-void cpu_plan_execute(const void *plan, void *out, void *in);
+void cpu_plan_execute(const void *object, void *out, void *in);
 
 /* The text of FFTW's wisdom: the double-precision block, then the single-precision one. */
 int cpu_wisdom_export(struct text *wisdom);

@@ -12,9 +12,9 @@ struct starspec_chain {
 	size_t temporary_count;
 };
 
-int chain_create(struct starspec_chain **chain);
+int chain_create(struct starspec_chain **result);
 int chain_add_temporary(struct starspec_chain *chain, enum starspec_type type, unsigned ndim, const size_t shape[DIMS],
-			const size_t tile[DIMS], struct starspec_array **array);
+			const size_t tile[DIMS], struct starspec_array **result);
 /* All of the requests, or none. */
 int chain_add_requests(struct starspec_chain *chain, const struct request *requests, size_t count,
 		       const struct starspec_options *options);

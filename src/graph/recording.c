@@ -188,7 +188,7 @@ int recording_check_owners(const struct recording *recording)
 		if (storage && storage->retired)
 			return fail(EINVAL, "the chain's arrays date from before the last starspec_shutdown()");
 		/* Overlap was judged slot by slot, so two slots may become one only if both are just read. */
-		for (unsigned j = 0; storage != recording->recorded[i] && j < sequence->slot_count; j++)
+		for (unsigned j = 0; storage && storage != recording->recorded[i] && j < sequence->slot_count; j++)
 			if (j != i && sequence->slots[j].owner && storage_same(storage, sequence->slots[j].owner) &&
 			    (is_written(sequence, i) || is_written(sequence, j)))
 				return fail(EINVAL,

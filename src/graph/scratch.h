@@ -14,7 +14,7 @@ struct scratch {
 
 /* The size of the handle that serves a request for bytes. */
 size_t scratch_size(size_t bytes);
-int scratch_acquire(size_t bytes, struct scratch **scratch);
+int scratch_acquire(size_t bytes, struct scratch **result);
 /* Takes no lock, so any callback may call it. */
 void scratch_release(struct scratch *scratch);
 /* Unregisters the handles that nothing uses or, for shutdown, all of them. */

@@ -49,7 +49,7 @@ struct program {
 };
 
 /* Takes over the source, also on failure. */
-int program_create(struct sequence *source, bool fusion, struct program **program);
+int program_create(struct sequence *source, bool fusion, struct program **result);
 struct program *program_retain(struct program *program);
 void program_release(struct program *program);
 void schedule_free(struct schedule *schedule);

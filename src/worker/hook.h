@@ -4,7 +4,7 @@
 
 #include <starspec_codelet.h>
 
-int hook_register(const struct starspec_hook_spec *spec, struct starspec_hook **hook);
+int hook_register(const struct starspec_hook_spec *spec, struct starspec_hook **result);
 int hook_unregister(struct starspec_hook *hook);
 /* The newest first, since it may use an older one. */
 int hooks_unregister_all(void);

@@ -34,7 +34,8 @@ int step_add_access(struct step *step, const struct access *access, uint32_t *in
 
 static bool same_node(const struct node *a, const struct node *b)
 {
-	return a->op == b->op && !memcmp((const char *)a, b, sizeof *a);
+	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 and -0 must differ, and a NaN must equal itself
+	return a->op == b->op && !memcmp(a, b, sizeof *a);
 }
 
 /* node_count if there is none. An equal node comes after its operands, so in a long expression little is left. */

@@ -111,6 +111,32 @@ static void with_no_disk_it_is_refused(void **state)
 	destroy_arrays(u);
 }
 
+/* The buffers of any three of these transforms, with the arrays, would exceed the limit. */
+static void idle_buffers_make_room(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "8", "STARPU_NCUDA", "0", "STARPU_NCPU", "2", NULL});
+	for (size_t planes = 32; planes > 26; planes--) {
+		starspec_array_t u, spectrum;
+		const struct starspec_tiling slab = {.tile = {0, 0, 1}};
+		assert_ok(starspec_array_create(&u, STARSPEC_C128, 3, (size_t[]){64, 64, planes}, &slab));
+		assert_ok(starspec_array_create(&spectrum, STARSPEC_C128, 3, (size_t[]){64, 64, planes}, &slab));
+		check_wave(spectrum, u, options_of(state));
+	}
+}
+
+/* The arrays and exchange buffers alone fill the limit exactly. */
+static void work_areas_count_against_the_limit(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "6", "STARPU_NCUDA", "0", NULL});
+	starspec_array_t u, spectrum;
+	const size_t shape[] = {64, 64, 32};
+	assert_ok(starspec_array_create(&u, STARSPEC_C128, 3, shape, &(struct starspec_tiling){.tile = {0, 0, 8}}));
+	assert_ok(starspec_array_create(&spectrum, STARSPEC_C128, 3, shape, &(struct starspec_tiling){.tile = {0, 8}}));
+	assert_ok(starspec_assign("u = 1", (struct starspec_arg[]){{.name = "u", .array = u}, {0}}, NULL));
+	assert_refused(starspec_fft_forward(spectrum, u, NULL, options_of(state)), ENOMEM, "no disk node");
+	destroy_arrays(u, spectrum);
+}
+
 /* Each of the transforms needs an array's worth of exchange buffers, and there is room for only a few. */
 static void queued_operations_share_their_buffers(void **state)
 {
@@ -165,6 +191,8 @@ int main(void)
 					   RESTARTING(with_cpus_under_dmdas, on_cuda),
 					   RESTARTING(data_over_the_ram_limit_goes_to_disk, on_cpu),
 					   RESTARTING(with_no_disk_it_is_refused, on_cpu),
+					   RESTARTING(idle_buffers_make_room, on_cpu),
+					   RESTARTING(work_areas_count_against_the_limit, on_cpu),
 					   RESTARTING(queued_operations_share_their_buffers, on_cpu),
 					   RESTARTING(one_operation_keeps_to_the_task_limit, on_cpu)};
 	return cmocka_run_group_tests(tests, NULL, NULL);

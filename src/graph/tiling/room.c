@@ -35,6 +35,22 @@ static bool may_use(uint32_t where, enum backend_id backend)
 	return worker_kinds[backend].backend && (where & backend_where(backend));
 }
 
+bool room_is_rationed(void)
+{
+	return getenv("STARPU_LIMIT_CPU_MEM") || getenv("STARPU_LIMIT_CPU_NUMA_MEM");
+}
+
+/* The most that the CPU workers may hold at once. */
+static size_t work_bytes(const struct tiled_plan *plan, uint32_t where)
+{
+	size_t largest = 0;
+	for (size_t i = 0; i < plan->task_count && may_use(where, BACKEND_CPU); i++) {
+		const struct schedule *schedule = plan->tasks[i].program->schedule[BACKEND_CPU];
+		largest = max_size(largest, schedule ? schedule->arena_bytes : 0);
+	}
+	return scratch_size(largest) * min_size(starpu_cpu_worker_get_count(), plan->task_count);
+}
+
 size_t room_bytes(uint32_t where)
 {
 	size_t bytes = SIZE_MAX;
@@ -51,7 +67,7 @@ bool room_is_shared(uint32_t where)
 
 int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where, bool *streams)
 {
-	size_t owned = tiled_plan_buffer_bytes(plan);
+	size_t owned = tiled_plan_buffer_bytes(plan) + (room_is_rationed() ? work_bytes(plan, where) : 0);
 	size_t others = 0;
 	for (unsigned i = 0; i < source->slot_count; i++) {
 		const struct storage *storage = source->slots[i].owner;
@@ -65,11 +81,10 @@ int room_check(const struct sequence *source, const struct tiled_plan *plan, uin
 	starpu_ssize_t limit = starpu_memory_get_total(STARPU_MAIN_RAM);
 	if (stays_on_gpu || limit <= 0 || owned <= (size_t)limit || count_nodes(STARPU_DISK_RAM))
 		return 0;
-	return fail(
-		ENOMEM,
-		"the arrays and exchange buffers need %zu bytes, StarPU may use %zd of host memory, and there is no "
-		"disk node; set STARPU_DISK_SWAP",
-		owned, limit);
+	return fail(ENOMEM,
+		    "the arrays and buffers need %zu bytes, StarPU may use %zd of host memory, and there is no "
+		    "disk node; set STARPU_DISK_SWAP",
+		    owned, limit);
 }
 
 int room_prepare(struct program *program, uint32_t where)

@@ -282,6 +282,7 @@ int main(void)
 		TEST(finds_a_noisy_optimum_in_a_third_of_a_sweep),
 		TEST(noise_alone_rarely_changes_the_default),
 		TEST(a_tie_goes_to_the_simplest),
+		TEST(looks_beyond_the_first_valley),
 		TEST(a_gain_of_seven_percent_is_found),
 		TEST(workers_are_tried_again_under_a_better_scheduler),
 		TEST(a_winner_that_does_not_repeat_is_refuted),

@@ -18,6 +18,8 @@ enum { MIN_REPEATS = 3, MAX_REPEATS = 7, RACE_WIDTH = 4 };
 static const double TIE = 0.02;
 /* A race goes on until it can tell differences of this size. */
 static const double RESOLUTION = 0.04;
+/* Within this of the best, a change of the later parameters can still turn the order round. */
+static const double CLOSE = 0.3;
 /* In standard errors: a difference is real beyond the first, and a setting has no chance beyond the second. */
 static const double SIGNIFICANT = 2, HOPELESS = 3;
 
@@ -160,14 +162,34 @@ static int explore(struct search *search, int centre, int first, int end)
 	return next < 0 ? centre : next;
 }
 
-static void descend(struct search *search, int centre)
+/* The end of the run of coupled parameters that starts at first. */
+static int group_end(const struct space *space, int first)
 {
-	const struct space *space = search->space;
-	for (int first = 0, end; first < space->count && !search->cut_short; first = end) {
-		for (end = first + 1; end < space->count && space->parameters[end].coupled; end++)
-			continue;
-		centre = explore(search, centre, first, end);
-	}
+	int end = first + 1;
+	while (end < space->count && space->parameters[end].coupled)
+		end++;
+	return end;
+}
+
+static void descend(struct search *search, int centre, int first)
+{
+	for (; first < search->space->count && !search->cut_short; first = group_end(search->space, first))
+		centre = explore(search, centre, first, group_end(search->space, first));
+}
+
+/* More workers may pay only with another pipeline or scheduler, so a close second in the first group gets its turn. */
+static void descend_from_runner_up(struct search *search)
+{
+	int end = group_end(search->space, 0), runner_up = -1;
+	int count, *ranking = record_ranking(&search->record, &count);
+	for (int i = 1; i < count && runner_up < 0 && record_is_sound(&search->record, ranking[i]); i++)
+		if (memcmp(search->record.candidates[ranking[i]].setting.choice,
+			   search->record.candidates[ranking[0]].setting.choice, end) != 0 &&
+		    log(summary_of(search, ranking[i]).median / summary_of(search, ranking[0]).median) < CLOSE)
+			runner_up = ranking[i];
+	free(ranking);
+	if (runner_up >= 0)
+		descend(search, runner_up, end);
 }
 
 /* Lists the fastest few that still have a chance, and the simplest that has one. */
@@ -255,7 +277,9 @@ void search_run(struct search *search)
 {
 	measure_default(search);
 	for (int centre = DEFAULT_CANDIDATE, known = 0; centre >= 0 && !search->cut_short; centre = choose(search)) {
-		descend(search, centre);
+		descend(search, centre, 0);
+		if (!known)
+			descend_from_runner_up(search);
 		if (search->record.candidate_count == known)
 			break;
 		known = search->record.candidate_count;

@@ -69,21 +69,14 @@ static int create_arrays(struct job *job)
 	return status;
 }
 
+/* On the workers: through the host, pinning each array's memory would take longer than the trial. */
 static int fill_signals(const struct job *job)
 {
-	size_t count = (size_t)scalar_count(job->workload);
-	void *data = resize(NULL, (size_t)signal_bytes(job->workload), 1);
-	for (size_t i = 0; i < count; i++) {
-		double value = (double)(i % 101) / 101 - 0.5;
-		if (is_single(job->workload->type))
-			((float *)data)[i] = (float)value;
-		else
-			((double *)data)[i] = value;
-	}
 	int status = 0;
 	for (size_t i = 0; i < job->pairs && !status; i++)
-		status = starspec_array_write(job->signals[i], data);
-	free(data);
+		status = starspec_assign("x = sin(index(0) + 0.3 * index(1))",
+					 (struct starspec_arg[]){{.name = "x", .array = job->signals[i]}, {0}},
+					 &job->options);
 	return status;
 }
 

@@ -117,6 +117,23 @@ static void noise_alone_rarely_changes_the_default(void **state)
 		0.95 * SEEDS, SEEDS);
 }
 
+/* Eight workers lose to four, until they also get another scheduler. */
+static double two_valleys(const struct space *space, const struct trial *trial, const struct setting *setting)
+{
+	(void)trial;
+	int workers = setting->choice[THREADS] ? setting_number(space, setting, "STARPU_NWORKER_PER_CUDA", 1) : 1;
+	if (workers == 8)
+		return strcmp(setting_value(space, setting, SCHEDULER), "eager") != 0 ? 0.6 : 0.4;
+	return workers == 4 ? 0.5 : 1;
+}
+
+static void looks_beyond_the_first_valley(void **state)
+{
+	(void)state;
+	struct simulation simulation = {.cost = two_valleys, .noise = 0.02, .trial_seconds = 0.5};
+	assert_in_range(count_choices(simulation, "workers=8 own-thread=1 sched=eager"), 0.9 * SEEDS, SEEDS);
+}
+
 static double plateau(const struct space *space, const struct trial *trial, const struct setting *setting)
 {
 	(void)space, (void)trial;

@@ -129,6 +129,47 @@ static void a_replayed_chain_follows_every_change(void **state)
 	destroy_list(arrays, 2);
 }
 
+enum { LINES = 1000 };
+
+static void transform_without_workspace(void *buffers[], void *status)
+{
+	const struct starspec_layout layout = {.type = STARSPEC_C128, .ndim = 2, .shape = {PRIME, LINES}};
+	*(int *)status = starspec_local_fft(STARSPEC_FORWARD, pointer_of(buffers[1]), &layout, pointer_of(buffers[0]),
+					    &layout, &(struct starspec_fft_spec){.axes = 1}, NULL);
+	codelet_status = 0;
+}
+
+/* It takes the whole GPU from any other process, so it runs only when asked for. */
+static void a_nearly_full_gpu_gives_an_error_and_recovers(void **state)
+{
+	if (!getenv("STARSPEC_TEST_LARGE"))
+		skip();
+	start_with((const char *[]){"STARPU_NCUDA", "1", NULL});
+	const struct starspec_options *options = options_of(state);
+	starspec_array_t in = array_of(STARSPEC_C128, 2, (size_t[]){PRIME, LINES}, NULL);
+	starspec_array_t out = array_of(STARSPEC_C128, 2, (size_t[]){PRIME, LINES}, NULL);
+	starspec_array_t worst = array_of(STARSPEC_F64, 0, NULL, NULL);
+	const struct starspec_arg args[] = {
+		{.name = "in", .array = in}, {.name = "out", .array = out}, {.name = "worst", .array = worst}, {0}};
+	assert_ok(starspec_assign("in = index(0) == 0; out = 0", args, options));
+	assert_ok(starspec_wait());
+	size_t available, total;
+	void *ballast;
+	int status;
+	assert_int_equal(cudaMemGetInfo(&available, &total), cudaSuccess);
+	assert_int_equal(cudaMalloc(&ballast, available - (100 << 20)), cudaSuccess);
+	run_on_gpu(transform_without_workspace, &status, in, out);
+	assert_int_equal(cudaFree(ballast), cudaSuccess);
+	assert_int_equal(status, -ENOMEM);
+	run_on_gpu(transform_without_workspace, &status, in, out);
+	assert_int_equal(status, 0);
+	double error;
+	assert_ok(starspec_assign("worst = max(abs(out - 1))", args, options));
+	assert_ok(starspec_array_read(worst, &error));
+	assert_true(error < 1e-13);
+	destroy_arrays(in, out, worst);
+}
+
 /* Code on another stream: it copies in to out, while the worker's stream first sets in and then clears it. */
 struct foreign_work {
 	cudaStream_t stream;
@@ -198,6 +239,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RESTARTING(a_lent_plan_lasts_until_the_codelet_returns, on_cuda),
 		RESTARTING(registered_memory_is_pinned, on_cuda),
+		RESTARTING(a_nearly_full_gpu_gives_an_error_and_recovers, on_cuda),
 		RESTARTING(a_replayed_chain_follows_every_change, on_cuda),
 		RESTARTING(other_streams_with_a_thread_a_gpu, on_cuda),
 		RESTARTING(other_streams_with_a_thread_a_worker, on_cuda),

@@ -289,6 +289,33 @@ static void planning_stays_out_of_the_model(void **state)
 	assert_ok(starspec_array_destroy(x));
 }
 
+/* What shutdown prints after transforms that go round a number of lengths. */
+static void report_after(void **state, size_t lengths, char report[4096])
+{
+	start_with((const char *[]){"STARSPEC_REPORT", "1", "STARSPEC_CACHE_PLANS", "2", "STARPU_NCPU", "1", NULL});
+	uint64_t seed = 1;
+	for (size_t i = 0; i < 30; i++)
+		check_both_ways(&seed, STARSPEC_C64, 1, &(size_t){2 + i % lengths}, 0, options_of(state));
+	FILE *capture = tmpfile();
+	int original = dup(STDERR_FILENO);
+	assert_true(capture && original >= 0 && dup2(fileno(capture), STDERR_FILENO) >= 0);
+	int status = stop_and_restore(state);
+	assert_true(dup2(original, STDERR_FILENO) >= 0 && !close(original) && !status);
+	rewind(capture);
+	report[fread(report, 1, 4095, capture)] = '\0';
+	assert_int_equal(fclose(capture), 0);
+}
+
+static void the_report_tells_of_a_thrashing_cache(void **state)
+{
+	char report[4096];
+	report_after(state, 1, report);
+	assert_non_null(strstr(report, "%         58        2         0 "));
+	assert_null(strstr(report, "thrashes"));
+	report_after(state, 3, report);
+	assert_non_null(strstr(report, "thrashes: 58 evictions"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -298,6 +325,7 @@ int main(void)
 		RESTARTING(init_nests_and_repeats, on_cuda),
 		RESTARTING(nonsense_in_the_environment_is_named, on_cpu),
 		RESTARTING(wisdom_is_kept_in_a_file, on_cpu),
+		RESTARTING(the_report_tells_of_a_thrashing_cache, on_cpu),
 		RESTARTING(one_handle_as_input_and_output, on_cpu),
 		RESTARTING(one_handle_as_input_and_output, on_cuda),
 		RESTARTING(one_plan_on_several_streams, on_cpu),

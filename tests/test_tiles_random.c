@@ -1,4 +1,5 @@
 /* Seeded random shapes, views and tilings against the untiled result. */
+#include "base/machine.h"
 #include "tests/tiles/trial.h"
 
 #include <stdlib.h>
@@ -59,9 +60,22 @@ static void chains(void **state)
 	run(state, TRIAL_CHAIN, 40, 2);
 }
 
+/* With a cache this small, a CPU runs even these tasks slice by slice. It comes first, before any program is cached. */
+static void in_slices(void **state)
+{
+	struct machine real = machine;
+	machine.l2_bytes = 512;
+	run(state, TRIAL_TRANSFORM, 60, 0);
+	run(state, TRIAL_ASSIGNMENT, 40, 0);
+	run(state, TRIAL_CHAIN, 20, 0);
+	machine = real;
+	assert_ok(stop_runtime(state) || start_runtime(state));
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = {ON_EACH_WORKER(transforms), ON_EACH_WORKER(assignments),
-					   ON_EACH_WORKER(rearrangements), ON_CPU(functions), ON_EACH_WORKER(chains)};
+	const struct CMUnitTest tests[] = {ON_CPU(in_slices),		ON_EACH_WORKER(transforms),
+					   ON_EACH_WORKER(assignments), ON_EACH_WORKER(rearrangements),
+					   ON_CPU(functions),		ON_EACH_WORKER(chains)};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 }

@@ -1,6 +1,7 @@
 #include "graph/prepare.h"
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "graph/fuse.h"
@@ -35,6 +36,8 @@ static int build(const struct program *program, struct schedule *schedule)
 {
 	const struct sequence *sequence = &schedule->sequence;
 	TRY(rewrite(program, schedule));
+	if (program->is_tile && program->fusion && schedule->backend->id == BACKEND_CPU)
+		schedule->sweep = sweep_find(&schedule->sequence, machine.l2_bytes);
 	schedule->prepared = allocate(sequence->step_count, sizeof(void *));
 	schedule->regions = allocate((size_t)sequence->slot_count + sequence->step_count, sizeof(struct region));
 	if (!schedule->prepared || !schedule->regions)

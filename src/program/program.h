@@ -4,6 +4,7 @@
 
 #include "program/arena.h"
 #include "program/backend.h"
+#include "program/sweep.h"
 #include "program/usage.h"
 
 #include <pthread.h>
@@ -16,6 +17,7 @@ struct schedule {
 	void **prepared;	  /* by step */
 	struct region *regions;	  /* see arena_lay_out() */
 	size_t arena_bytes;
+	struct sweep_plan sweep;
 	struct text notes;
 	uint64_t serial; /* never repeats, unlike the address */
 };
@@ -45,6 +47,7 @@ struct program {
 	/* The lock and links keep the count, which every task changes, off the cache lines that every task reads. */
 	pthread_mutex_t preparing;
 	struct program *next, **link;
+	atomic_bool is_tile; /* other cores work beside it, so it should spare the memory bus */
 	atomic_uint references;
 };
 

@@ -40,20 +40,24 @@ static bool is_staged(const struct worker *worker, const struct buffer *buffer)
 	return worker->driver->stage && !buffer_suits_gpu(buffer);
 }
 
-static int run_padded(const struct execution *execution, const struct step_runner *runner, const struct step *step,
-		      const void *prepared, const struct frame *frame)
+/* Runs a step as this run must have it: on handles with padding, or on the slice from start. */
+static int run_adapted(const struct execution *execution, const struct schedule *schedule, unsigned number,
+		       size_t start, const struct frame *frame)
 {
+	const struct step *step = &schedule->sequence.steps[number];
 	const struct program *program = execution->program;
-	struct step padded;
+	struct step adapted;
 	struct access *access;
-	int status = step_copy(&padded, step);
+	int status = step_copy(&adapted, step);
 	for (unsigned b = 0; b < program->buffer_count; b++)
-		for (unsigned i = 0; !status && (access = step_access(&padded, i)); i++)
+		for (unsigned i = 0; !status && (access = step_access(&adapted, i)); i++)
 			if (access->slot == program->buffers[b].slot)
 				status = buffer_follow_padding(&execution->buffers[b], &access->layout, access->type);
+	if (!status && schedule->sweep.width)
+		sweep_narrow(&schedule->sweep, schedule->sequence.slots, start, &adapted);
 	if (!status)
-		status = runner->run(&padded, prepared, frame);
-	step_free(&padded);
+		status = schedule->backend->runner[step->kind]->run(&adapted, schedule->prepared[number], frame);
+	step_free(&adapted);
 	return status;
 }
 
@@ -66,9 +70,8 @@ struct placed_run {
 	struct frame frame;
 };
 
-static int run_steps(void *arg)
+static int run_slice(struct placed_run *run, size_t start)
 {
-	struct placed_run *run = arg;
 	const struct schedule *schedule = run->schedule;
 	struct frame *frame = &run->frame;
 	const struct sequence *sequence = &schedule->sequence;
@@ -78,9 +81,20 @@ static int run_steps(void *arg)
 		const struct region *work = &schedule->regions[sequence->slot_count + s];
 		frame->work = work->bytes ? run->arena + work->offset : NULL;
 		frame->work_bytes = work->bytes;
-		TRY(run->padded ? run_padded(run->execution, runner, step, schedule->prepared[s], frame)
-				: runner->run(step, schedule->prepared[s], frame));
+		TRY(run->padded || schedule->sweep.width ? run_adapted(run->execution, schedule, s, start, frame)
+							 : runner->run(step, schedule->prepared[s], frame));
 	}
+	return 0;
+}
+
+static int run_steps(void *arg)
+{
+	struct placed_run *run = arg;
+	const struct sweep_plan *sweep = &run->schedule->sweep;
+	size_t start = 0;
+	do
+		TRY(run_slice(run, start));
+	while ((start += sweep->width) < sweep->extent);
 	return 0;
 }
 

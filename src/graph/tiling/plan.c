@@ -135,6 +135,7 @@ static int add_task(struct finishing *finishing, uint32_t draft)
 	for (unsigned b = 0; b < task.program->buffer_count; b++)
 		task.locations[b] =
 			finishing->allocator.lives[finishing->cells.items[task.program->buffers[b].slot]].location;
+	task.program->is_tile = true;
 	plan->tasks[plan->task_count++] = task;
 	plan->handle_count += task.program->buffer_count;
 	return 0;

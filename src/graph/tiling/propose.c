@@ -10,6 +10,10 @@ enum {
 	MAX_TILES_FOR_CACHE = 64,
 	/* A task holds an input, an output and a work area, and several tasks are on their way. */
 	TILES_IN_MEMORY = 16,
+	/* Each CPU runs a task of its own at the same time. */
+	TILES_PER_CPU = 8,
+	/* Past this many, a GPU loses more on an exchange's small transfers than on tiles of twice the size. */
+	MAX_TILES_FOR_BUS = 32,
 	/* A task's overhead is small beside the work on this much. */
 	LEAST_TILE_BYTES = 256 << 10,
 	/* StarPU counts a handle's elements, and MPI a message's bytes, in 32 bits. */
@@ -44,7 +48,12 @@ void propose_tiling(const size_t shape[DIMS], const struct tiling_wish *wish, si
 {
 	size_t bytes = divide_up(shape_count(shape) * wish->element_size, wish->process_count);
 	size_t most_bytes = min_size(room_bytes(wish->where) / TILES_IN_MEMORY, MOST_TILE_BYTES);
-	if (most_bytes < 4 * (size_t)GPU_SMALL_BYTES)
+	if (!count_workers(wish->where, BACKEND_CUDA))
+		most_bytes = min_size(most_bytes, room_bytes(wish->where) / TILES_PER_CPU /
+							  max_size(count_workers(wish->where, BACKEND_CPU), 1));
+	else if (bytes > most_bytes * MAX_TILES_FOR_BUS)
+		most_bytes = min_size(2 * most_bytes, MOST_TILE_BYTES);
+	if (count_workers(wish->where, BACKEND_CUDA) && room_bytes(wish->where) < 8 * (size_t)GPU_CHUNK_BYTES)
 		most_bytes = min_size(most_bytes, GPU_SMALL_BYTES); /* chunks would crowd larger ones out */
 	size_t count = tiles_for_speed(bytes, wish->where);
 	if (wish->process_count > 1)

@@ -65,7 +65,8 @@ bool room_is_shared(uint32_t where)
 	return !may_use(where, BACKEND_CUDA) && !count_nodes(STARPU_DISK_RAM);
 }
 
-int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where, bool *streams)
+int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where,
+	       struct streaming *streaming)
 {
 	size_t owned = tiled_plan_buffer_bytes(plan) + (room_is_rationed() ? work_bytes(plan, where) : 0);
 	size_t others = 0;
@@ -75,11 +76,12 @@ int room_check(const struct sequence *source, const struct tiled_plan *plan, uin
 			*(storage->kind == STORAGE_OWNED ? &owned : &others) += local_bytes(storage);
 	}
 	bool uses_gpu = may_use(where, BACKEND_CUDA);
-	*streams = uses_gpu && owned + others > worker_kinds[BACKEND_CUDA].memory_bytes;
+	streaming->through_gpu = uses_gpu && owned + others > worker_kinds[BACKEND_CUDA].memory_bytes;
 
-	bool stays_on_gpu = uses_gpu && !*streams && !may_use(where, BACKEND_CPU);
+	bool stays_on_gpu = uses_gpu && !streaming->through_gpu && !may_use(where, BACKEND_CPU);
 	starpu_ssize_t limit = starpu_memory_get_total(STARPU_MAIN_RAM);
-	if (stays_on_gpu || limit <= 0 || owned <= (size_t)limit || count_nodes(STARPU_DISK_RAM))
+	streaming->from_disk = !stays_on_gpu && limit > 0 && owned > (size_t)limit;
+	if (!streaming->from_disk || count_nodes(STARPU_DISK_RAM))
 		return 0;
 	return fail(ENOMEM,
 		    "the arrays and buffers need %zu bytes, StarPU may use %zd of host memory, and there is no "
@@ -100,7 +102,7 @@ int room_prepare(struct program *program, uint32_t where)
 	return 0;
 }
 
-static size_t bytes_on_gpu(const struct job *job, bool small)
+static size_t handle_bytes(const struct job *job, bool small)
 {
 	size_t sum = 0;
 	for (unsigned b = 0; b < job->program->buffer_count; b++) {
@@ -115,14 +117,14 @@ static size_t bytes_lost_to_chunks(const struct job *jobs, size_t count)
 	const char *setting = getenv("STARPU_SUBALLOCATOR");
 	size_t small = 0;
 	for (size_t i = 0; i < count && !(setting && !strcmp(setting, "0")); i++)
-		small += bytes_on_gpu(&jobs[i], true);
+		small += handle_bytes(&jobs[i], true);
 	return min_size(divide_up(small, GPU_CHUNK_BYTES), KEPT_CHUNKS) * GPU_CHUNK_BYTES;
 }
 
 /* Large buffers must fit beside the chunks. A worker can bring its own work area, which passes the limit if need be. */
 static int fit_beside_chunks(struct job *job, size_t room)
 {
-	size_t large = bytes_on_gpu(job, false);
+	size_t large = handle_bytes(job, false);
 	if (large + scratch_size(job->scratch_bytes) > room)
 		job->scratch_bytes = 0;
 	if (large > room)
@@ -137,7 +139,7 @@ static int fit_beside_chunks(struct job *job, size_t room)
 }
 
 /* Without a window StarPU fetches for every ready task, and then evicts those inputs to make room for outputs. */
-int room_fit_stream(struct job *jobs, size_t count, size_t *window)
+static int fit_gpu_stream(struct job *jobs, size_t count, size_t *window)
 {
 	size_t limit = worker_kinds[BACKEND_CUDA].memory_bytes;
 	size_t room = limit - min_size(limit, bytes_lost_to_chunks(jobs, count));
@@ -146,12 +148,31 @@ int room_fit_stream(struct job *jobs, size_t count, size_t *window)
 	for (size_t i = 0; i < count; i++) {
 		if (jobs[i].where & STARPU_CUDA) {
 			TRY(fit_beside_chunks(&jobs[i], room));
-			largest = max_size(largest, bytes_on_gpu(&jobs[i], true) + bytes_on_gpu(&jobs[i], false));
+			largest = max_size(largest, handle_bytes(&jobs[i], true) + handle_bytes(&jobs[i], false));
 		}
 		where |= jobs[i].where;
 	}
 	*window = count_nodes(STARPU_CUDA_RAM) * max_size(limit / 2 / largest, 2) +
 		  (where & STARPU_CPU ? 2 * starpu_cpu_worker_get_count() : 0);
+	return 0;
+}
+
+static size_t disk_window(const struct job *jobs, size_t count)
+{
+	size_t largest = 1;
+	for (size_t i = 0; i < count; i++)
+		largest = max_size(largest, handle_bytes(&jobs[i], true) + handle_bytes(&jobs[i], false) +
+						    jobs[i].scratch_bytes);
+	return max_size((size_t)starpu_memory_get_total(STARPU_MAIN_RAM) / 2 / largest, 1);
+}
+
+int room_fit_stream(struct job *jobs, size_t count, struct streaming streaming, size_t *window)
+{
+	*window = 0;
+	if (streaming.through_gpu)
+		TRY(fit_gpu_stream(jobs, count, window));
+	if (streaming.from_disk)
+		*window = min_size(*window ? *window : SIZE_MAX, disk_window(jobs, count));
 	return 0;
 }
 

@@ -7,16 +7,21 @@
 
 /* Whether the user has limited StarPU's host memory. */
 bool room_is_rationed(void);
+struct streaming {
+	bool through_gpu, from_disk;
+};
+
 /* The least memory that a task may have to fit in, on the kinds of worker in `where`. */
 size_t room_bytes(uint32_t where);
 /* Whether data stays in host memory, so that a task pays nothing for the parts of a tile that it does not read. */
 bool room_is_shared(uint32_t where);
-/* Refuses a plan on which StarPU would stall for lack of host memory, and says whether a GPU must stream it. */
-int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where, bool *streams);
+/* Refuses a plan on which StarPU would stall for lack of host memory, and says what must be streamed. */
+int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where,
+	       struct streaming *streaming);
 /* Prepares a program for the kinds of worker, among `where`, whose memory holds its data. */
 int room_prepare(struct program *program, uint32_t where);
-/* Keeps prepared jobs from stalling a GPU that streams them, and says how many may be under way at once. */
-int room_fit_stream(struct job *jobs, size_t count, size_t *window);
+/* Keeps prepared jobs from stalling a stream, and says how many may be under way at once; 0: any number. */
+int room_fit_stream(struct job *jobs, size_t count, struct streaming streaming, size_t *window);
 /* Once the tasks submitted so far are done with it, copies a value to the host and makes it first to be evicted. */
 int room_vacate(struct datum *datum);
 

@@ -22,7 +22,7 @@ struct binding_of_plan {
 	struct tiled_plan *plan;
 	struct datum **buffers, **data;
 	struct job *jobs;
-	bool streams;
+	struct streaming streaming;
 	size_t next_event;
 };
 
@@ -67,7 +67,7 @@ static int submit_event(const struct binding_of_plan *bound, const struct event 
 	if (event->kind == EVENT_RECEIVE)
 		return message_receive(bound->distribution, datum, event->peer, event->number);
 	if (event->kind == EVENT_IDLE)
-		return bound->streams ? room_vacate(datum) : 0;
+		return bound->streaming.through_gpu ? room_vacate(datum) : 0;
 	/* Where memory is plentiful, fresh pages would cost the next operation more than these do. */
 	if (!bound->setting.shares_memory || room_is_rationed())
 		starpu_data_invalidate_submit(datum->handle);
@@ -139,7 +139,7 @@ static int find_plan(struct binding_of_plan *bound, uint32_t where, const char *
 	/* Compiling is slow, and must not hold up other threads' submissions. */
 	for (size_t i = 0; i < plan->task_count; i++)
 		TRY(room_prepare(plan->tasks[i].program, where));
-	return room_check(source, plan, where, &bound->streams);
+	return room_check(source, plan, where, &bound->streaming);
 }
 
 static int submit(struct binding_of_plan *bound, uint32_t where, const struct starspec_options *options)
@@ -149,8 +149,8 @@ static int submit(struct binding_of_plan *bound, uint32_t where, const struct st
 	int status = pool_lend(bound->plan, bound->buffers);
 	if (!status)
 		status = make_jobs(bound, where);
-	if (!status && bound->streams)
-		status = room_fit_stream(bound->jobs, bound->plan->task_count, &interlude.window);
+	if (!status)
+		status = room_fit_stream(bound->jobs, bound->plan->task_count, bound->streaming, &interlude.window);
 	if (!status)
 		status = jobs_submit_with(bound->jobs, bound->plan->task_count, options, &interlude);
 	submission_unlock();

@@ -130,6 +130,25 @@ static void a_chain_is_one_task_a_tile_between_exchanges(void **state)
 	check_filter(&rows, 7, 3, options_of(state));
 }
 
+static void unrelated_steps_on_single_tiles_stay_apart(void **state)
+{
+	struct starspec_options recording = {0};
+	starspec_array_t u = tiled(&slabs, NULL), tile;
+	assert_ok(starspec_chain_create(&recording.chain));
+	for (ptrdiff_t z = 0; z < N; z += N / TILES) {
+		assert_ok(starspec_array_slice(&tile, u, 2, z, z + N / TILES, 1));
+		assert_ok(starspec_assign("u = 1", (struct starspec_arg[]){{.name = "u", .array = tile}, {0}},
+					  &recording));
+		assert_ok(starspec_fft_forward(tile, tile, NULL, &recording));
+		destroy_arrays(tile);
+	}
+	char *description = description_of(recording.chain, options_of(state));
+	assert_int_equal(number_after(description, "tasks: "), TILES);
+	assert_ok(starspec_chain_destroy(recording.chain));
+	destroy_arrays(u);
+	free(description);
+}
+
 /* The tiles' sums are 2^24 + 1 and -2^24 in turn, and floats would drop each 1. */
 static void float_sums_are_exact_across_many_tiles(void **state)
 {
@@ -240,6 +259,7 @@ int main(void)
 					   ON_EACH_WORKER(pencils_take_a_stage_an_axis),
 					   ON_CPU(a_destroyed_input_replaces_the_buffers),
 					   ON_EACH_WORKER(a_chain_is_one_task_a_tile_between_exchanges),
+					   ON_CPU(unrelated_steps_on_single_tiles_stay_apart),
 					   ON_EACH_WORKER(float_sums_are_exact_across_many_tiles),
 					   ON_EACH_WORKER(sums_repeat_bit_for_bit),
 					   ON_EACH_WORKER(a_failure_crosses_an_exchange_and_is_overwritten),

@@ -56,8 +56,8 @@ static struct twins base_of(struct trial *trial, enum starspec_type type, const 
 	struct twins twins = {{array_of(type, trial->ndim, shape, NULL),
 			       trial->make(&trial->seed, type, trial->ndim, shape, &tiling)}};
 	value_t *values = draw_values(&trial->seed, type, element_count(twins.side[PLAIN]));
-	FOR_EACH_SIDE(s)
-	write_values(twins.side[s], values);
+	FOR_EACH_SIDE (s)
+		write_values(twins.side[s], values);
 	free(values);
 	return keep(trial, twins, compared);
 }
@@ -68,9 +68,9 @@ static struct twins slice_of(struct trial *trial, struct twins base, unsigned ax
 	struct twins view;
 	ptrdiff_t first = (ptrdiff_t)start;
 	ptrdiff_t last = first + (ptrdiff_t)(count - 1) * labs(step);
-	FOR_EACH_SIDE(s)
-	assert_ok(starspec_array_slice(&view.side[s], base.side[s], axis, step > 0 ? first : last,
-				       step > 0 ? last + 1 : first - 1, step));
+	FOR_EACH_SIDE (s)
+		assert_ok(starspec_array_slice(&view.side[s], base.side[s], axis, step > 0 ? first : last,
+					       step > 0 ? last + 1 : first - 1, step));
 	return keep(trial, view, false);
 }
 
@@ -90,8 +90,8 @@ static struct twins operand_of(struct trial *trial, enum starspec_type type, con
 	}
 	struct twins base = base_of(trial, type, larger, compared);
 	struct twins turned;
-	FOR_EACH_SIDE(s)
-	assert_ok(starspec_array_permute(&turned.side[s], base.side[s], order));
+	FOR_EACH_SIDE (s)
+		assert_ok(starspec_array_permute(&turned.side[s], base.side[s], order));
 	return slice_of(trial, keep(trial, turned, false), axis, draw(trial, 3), shape[axis],
 			draw(trial, 3) ? (ptrdiff_t)pace : -(ptrdiff_t)pace);
 }
@@ -100,18 +100,18 @@ static struct twins temporary_of(struct trial *trial, enum starspec_type type, c
 {
 	struct twins twins;
 	struct starspec_tiling tiling = draw_tiling(trial, shape);
-	FOR_EACH_SIDE(s)
-	assert_ok(starspec_chain_temporary(&twins.side[s], trial->options[s].chain, type, trial->ndim, shape,
-					   s == TILED && draw(trial, 2) ? &tiling : NULL));
+	FOR_EACH_SIDE (s)
+		assert_ok(starspec_chain_temporary(&twins.side[s], trial->options[s].chain, type, trial->ndim, shape,
+						   s == TILED && draw(trial, 2) ? &tiling : NULL));
 	return twins;
 }
 
 static void transform(struct trial *trial, bool forward, struct twins out, struct twins in,
 		      const struct starspec_fft_spec *spec)
 {
-	FOR_EACH_SIDE(s)
-	assert_ok((forward ? starspec_fft_forward : starspec_fft_backward)(out.side[s], in.side[s], spec,
-									   &trial->options[s]));
+	FOR_EACH_SIDE (s)
+		assert_ok((forward ? starspec_fft_forward : starspec_fft_backward)(out.side[s], in.side[s], spec,
+										   &trial->options[s]));
 }
 
 static struct starspec_fft_spec draw_spec(struct trial *trial, bool real, size_t *spectrum_shape)
@@ -140,8 +140,7 @@ static void transform_real_in_place(struct trial *trial, bool forward)
 				  trial->make(&trial->seed, STARSPEC_C128, trial->ndim, shape, &tiling)}};
 	struct twins padded;
 	value_t *values = draw_values(&trial->seed, STARSPEC_C128, element_count(spectrum.side[PLAIN]));
-	FOR_EACH_SIDE(s)
-	{
+	FOR_EACH_SIDE (s) {
 		write_values(spectrum.side[s], values);
 		assert_ok(starspec_array_reinterpret(&padded.side[s], spectrum.side[s], STARSPEC_F64));
 	}
@@ -175,8 +174,7 @@ static void try_transform(struct trial *trial)
 
 static void assign(struct trial *trial, const char *statements, const char *names, const struct twins *arrays)
 {
-	FOR_EACH_SIDE(s)
-	{
+	FOR_EACH_SIDE (s) {
 		struct starspec_arg args[8] = {{.name = "h", .value = 0.75}};
 		char letters[8][2] = {{0}};
 		for (unsigned i = 0; names[i]; i++) {
@@ -242,8 +240,7 @@ static void try_rearrangement(struct trial *trial)
 				     ? large
 				     : operand_of(trial, kind ? STARSPEC_C128 : STARSPEC_F32, other, true);
 	trial->tolerance = 0;
-	FOR_EACH_SIDE(s)
-	{
+	FOR_EACH_SIDE (s) {
 		const struct starspec_options *options = &trial->options[s];
 		if (kind == 0)
 			assert_ok(starspec_copy(large.side[s], small.side[s], options));
@@ -295,8 +292,7 @@ static void try_function(struct trial *trial)
 	for (unsigned i = 0; i < 3; i++)
 		arrays[i] = operand_of(trial, STARSPEC_F64, trial->shape, true);
 	trial->tolerance = 0;
-	FOR_EACH_SIDE(s)
-	{
+	FOR_EACH_SIDE (s) {
 		const struct starspec_operand operands[] = {
 			{arrays[0].side[s], STARPU_RW}, {arrays[1].side[s], STARPU_R}, {arrays[2].side[s], STARPU_W}};
 		assert_ok(starspec_apply(&function, 3, operands, &trial->options[s]));
@@ -311,8 +307,8 @@ static void record_dealiasing(struct trial *trial, struct twins spectrum, const 
 		small[d] = 1 + draw(trial, shape[d]);
 	struct twins kept = temporary_of(trial, STARSPEC_C128, small);
 	struct twins halves = temporary_of(trial, STARSPEC_C128, small);
-	FOR_EACH_SIDE(s)
-	assert_ok(starspec_spectrum_truncate(kept.side[s], spectrum.side[s], NULL, &trial->options[s]));
+	FOR_EACH_SIDE (s)
+		assert_ok(starspec_spectrum_truncate(kept.side[s], spectrum.side[s], NULL, &trial->options[s]));
 	size_t cut = draw(trial, small[1]);
 	for (unsigned half = !cut; half < 2; half++) {
 		size_t start = half ? cut : 0, count = half ? small[1] - cut : cut;
@@ -320,8 +316,8 @@ static void record_dealiasing(struct trial *trial, struct twins spectrum, const 
 					slice_of(trial, kept, 1, start, count, 1)};
 		assign(trial, half ? "a = h*b" : "a = conj(b)", "ab", parts);
 	}
-	FOR_EACH_SIDE(s)
-	assert_ok(starspec_spectrum_pad(spectrum.side[s], halves.side[s], NULL, &trial->options[s]));
+	FOR_EACH_SIDE (s)
+		assert_ok(starspec_spectrum_pad(spectrum.side[s], halves.side[s], NULL, &trial->options[s]));
 }
 
 static void try_chain(struct trial *trial)
@@ -330,8 +326,8 @@ static void try_chain(struct trial *trial)
 	bool real = draw(trial, 2);
 	struct starspec_fft_spec spec = draw_spec(trial, real, spectrum_shape);
 	enum starspec_type type = real ? STARSPEC_F64 : STARSPEC_C128;
-	FOR_EACH_SIDE(s)
-	assert_ok(starspec_chain_create(&trial->options[s].chain));
+	FOR_EACH_SIDE (s)
+		assert_ok(starspec_chain_create(&trial->options[s].chain));
 	struct twins field = operand_of(trial, type, trial->shape, true);
 	struct twins filter = operand_of(trial, STARSPEC_C128, spectrum_shape, true);
 	struct twins spectrum = temporary_of(trial, STARSPEC_C128, spectrum_shape);
@@ -348,8 +344,7 @@ static void try_chain(struct trial *trial)
 		       (struct twins[]){work, field});
 	}
 	trial->tolerance = 1e-12;
-	FOR_EACH_SIDE(s)
-	{
+	FOR_EACH_SIDE (s) {
 		starspec_chain_t chain = trial->options[s].chain;
 		trial->options[s].chain = NULL;
 		assert_ok(starspec_chain_submit(chain, &trial->options[s]));
@@ -372,8 +367,8 @@ static void compare_and_destroy(struct trial *trial)
 				fail_msg("trial %u: array %u differs from its untiled twin by %g", trial->number, i,
 					 error);
 		}
-		FOR_EACH_SIDE(s)
-		assert_ok(starspec_array_destroy(twins->side[s]));
+		FOR_EACH_SIDE (s)
+			assert_ok(starspec_array_destroy(twins->side[s]));
 	}
 }
 

@@ -92,8 +92,7 @@ static void count_visitors(struct planner *planner, const struct part *parts, si
 	size_t visit = ++planner->visits;
 	const struct access *access;
 	for (size_t p = 0; p < count; p++)
-		FOR_EACH_ACCESS(access, &parts[p])
-		{
+		FOR_EACH_ACCESS (access, &parts[p]) {
 			struct cell *cell = &planner->cells[access->slot];
 			if (cell->visit != visit)
 				cell->visitor_count = 0;
@@ -115,16 +114,15 @@ static bool wants_parcel(const struct planner *planner, const struct cell *cell,
 static int use_parcels(struct planner *planner, struct part *part)
 {
 	struct access *access;
-	FOR_EACH_ACCESS(access, part)
-	planner->cells[access->slot].bytes_read = 0;
-	FOR_EACH_ACCESS(access, part)
-	{
+	FOR_EACH_ACCESS (access, part)
+		planner->cells[access->slot].bytes_read = 0;
+	FOR_EACH_ACCESS (access, part) {
 		struct cell *cell = &planner->cells[access->slot];
 		cell->bytes_read += access->mode == ACCESS_READ ? access_bytes(access) : slot_bytes(&cell->slot);
 	}
-	FOR_EACH_ACCESS(access, part)
-	if (access->mode == ACCESS_READ && wants_parcel(planner, &planner->cells[access->slot], part->rank))
-		TRY(read_from_parcel(planner, access, part->rank));
+	FOR_EACH_ACCESS (access, part)
+		if (access->mode == ACCESS_READ && wants_parcel(planner, &planner->cells[access->slot], part->rank))
+			TRY(read_from_parcel(planner, access, part->rank));
 	return 0;
 }
 
@@ -142,8 +140,7 @@ static uint32_t earliest_stage(const struct planner *planner, const struct part 
 	size_t earliest = 1;
 	const struct access *access;
 	for (size_t p = 0; p < count; p++)
-		FOR_EACH_ACCESS(access, &parts[p])
-		{
+		FOR_EACH_ACCESS (access, &parts[p]) {
 			const struct cell *cell = &planner->cells[access->slot];
 			earliest = max_size(earliest, stage_after(planner, cell->writer, p));
 			if (access->mode & ACCESS_WRITE)
@@ -158,8 +155,7 @@ static size_t added_bytes(struct planner *planner, const struct part *part, uint
 	size_t visit = ++planner->visits;
 	size_t bytes = 0;
 	const struct access *access;
-	FOR_EACH_ACCESS(access, part)
-	{
+	FOR_EACH_ACCESS (access, part) {
 		struct cell *cell = &planner->cells[access->slot];
 		if (cell->visit != visit && cell->writer != draft && cell->reader != draft)
 			bytes += slot_bytes(&cell->slot);
@@ -168,9 +164,19 @@ static size_t added_bytes(struct planner *planner, const struct part *part, uint
 	return bytes;
 }
 
+static bool continues_from(const struct planner *planner, const struct part *part, uint32_t draft)
+{
+	const struct access *access;
+	FOR_EACH_ACCESS (access, part)
+		if ((access->mode & ACCESS_READ) && planner->cells[access->slot].writer == draft)
+			return true;
+	return false;
+}
+
+/* Undivided steps that have nothing to do with each other stay apart, for different workers to take. */
 static bool can_take(struct planner *planner, const struct stage *stage, const struct part *parts, size_t count)
 {
-	if (stage->count != count)
+	if (stage->count != count || (count == 1 && !continues_from(planner, parts, stage->first_draft)))
 		return false;
 	for (size_t p = 0; p < count; p++)
 		if (planner->drafts[stage->first_draft + p].rank != parts[p].rank)
@@ -207,8 +213,8 @@ static void note_use(struct planner *planner, const struct access *access, uint3
 static int move_work(struct planner *planner, struct part *part, uint32_t draft)
 {
 	const struct access *access;
-	FOR_EACH_ACCESS(access, part)
-	note_use(planner, access, draft);
+	FOR_EACH_ACCESS (access, part)
+		note_use(planner, access, draft);
 	for (unsigned i = 0; i < part->work.step_count && part->rank == planner->setting.rank; i++)
 		TRY(sequence_add_step(&planner->drafts[draft].work, &part->work.steps[i]));
 	return 0;

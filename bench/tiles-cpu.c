@@ -97,15 +97,16 @@ static void measure_growth_and_memory(void)
 	const size_t small[] = {256, 256, 128}, large[] = {512, 512, 320};
 	const double count = 256.0 * 256 * 128;
 	double peak;
+	/* The lower peak first, since some kernels never reset the mark. */
+	if (bench_wanted("tiles/cpu/memory/destroyed")) {
+		(void)transform_alone(large, true, &peak);
+		report_peak("tiles/cpu/memory/destroyed", peak, 2.25);
+	}
 	if (bench_wanted("tiles/cpu/growth") || bench_wanted("tiles/cpu/memory/kept")) {
 		double expected = transform_alone(small, false, &peak) * 10 * log2(10 * count) / log2(count);
 		bench_report("tiles/cpu/growth", transform_alone(large, false, &peak), "a tenth, scaled by N log N",
 			     expected, 1);
 		report_peak("tiles/cpu/memory/kept", peak, 3.25);
-	}
-	if (bench_wanted("tiles/cpu/memory/destroyed")) {
-		(void)transform_alone(large, true, &peak);
-		report_peak("tiles/cpu/memory/destroyed", peak, 2.25);
 	}
 }
 

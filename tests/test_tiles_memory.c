@@ -92,12 +92,15 @@ static void with_cpus_under_dmdas(void **state)
 static void data_over_the_ram_limit_goes_to_disk(void **state)
 {
 	char folder[] = "swap-XXXXXX";
+	/* Short of memory, StarPU stalls in silence. */
+	alarm(60);
 	assert_non_null(mkdtemp(folder));
-	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", "STARPU_NCUDA", "0", "STARPU_DISK_SWAP", folder,
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "12", "STARPU_NCUDA", "0", "STARPU_DISK_SWAP", folder,
 				    "STARPU_DISK_SWAP_SIZE", "256", "STARPU_DISK_SWAP_BACKEND", "unistd", NULL});
-	const size_t shape[] = {128, 128, 96};
+	const size_t shape[] = {128, 64, 48};
 	check_wave(proposed(shape, 4, 0), proposed(shape, 0, 0), options_of(state));
 	assert_int_equal(stop_and_restore(state), 0);
+	alarm(0);
 	assert_int_equal(rmdir(folder), 0);
 }
 

@@ -56,9 +56,11 @@ void propose_tiling(const size_t shape[DIMS], const struct tiling_wish *wish, si
 	if (count_workers(wish->where, BACKEND_CUDA) && room_bytes(wish->where) < 8 * (size_t)GPU_CHUNK_BYTES)
 		most_bytes = min_size(most_bytes, GPU_SMALL_BYTES); /* chunks would crowd larger ones out */
 	size_t count = tiles_for_speed(bytes, wish->where);
+	/* Between ranks each piece is a message, which costs far more than a copy. */
 	if (wish->process_count > 1)
-		count = min_size(count, max_size(MAX_TILES_FOR_CACHE / wish->process_count,
-						 count_workers(wish->where, BACKEND_CPU)));
+		count = min_size(count, max_size(count_workers(wish->where, BACKEND_CPU) +
+							 count_workers(wish->where, BACKEND_CUDA),
+						 1));
 	count = max_size(count, divide_up(bytes, max_size(most_bytes, 1))) * wish->process_count;
 	for (unsigned d = DIMS; d--;) {
 		size_t pieces = has_axis(wish->whole_axes, d) ? 1 : max_size(min_size(count, shape[d]), 1);

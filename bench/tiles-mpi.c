@@ -87,7 +87,9 @@ int main(int argc, char **argv)
 	take_cores();
 	MUST(!fftw_init_threads());
 	fftw_mpi_init();
-	bench_start(argc, argv, cores, 0);
+	/* StarPU-MPI's own thread polls, so one worker fewer may be faster. */
+	const char *workers = getenv("STARPU_NCPU");
+	bench_start(argc, argv, workers ? (int)strtol(workers, NULL, 10) : cores, 0);
 	MUST(starpu_mpi_init_comm(&argc, &argv, 0, MPI_COMM_WORLD));
 	for (size_t n = 256; n <= 512; n *= 2) {
 		race_fftw(n, true);

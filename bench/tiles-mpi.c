@@ -37,12 +37,17 @@ static void run_fftw(void *plan)
 	starpu_resume();
 }
 
-static starspec_array_t register_local(double complex *local, const size_t shape[3], unsigned whole_axes)
+static starspec_array_t register_local(double complex *local, const size_t shape[3])
 {
-	const struct starspec_tiling_spec spec = {.whole_axes = whole_axes, .processes = (unsigned)rank_count};
+	const struct starspec_tiling_spec spec = {.whole_axes = 3, .processes = (unsigned)rank_count};
 	struct starspec_tiling tiling;
 	starspec_array_t array;
 	MUST(starspec_tiling_propose(&tiling, STARSPEC_C128, 3, shape, &spec));
+	if (!tiling.tile[2])
+		tiling.tile[2] = shape[2];
+	/* The memory is FFTW's slab, so a whole number of tiles must fill it. */
+	while (shape[2] / (size_t)rank_count % tiling.tile[2])
+		tiling.tile[2]--;
 	MUST(starspec_mpi_array_register(&array, local, STARSPEC_C128, 3, shape, &tiling, MPI_COMM_WORLD, NULL));
 	return array;
 }
@@ -61,8 +66,8 @@ static void race_fftw(size_t n, bool transposed)
 					      FFTW_FORWARD, FFTW_ESTIMATE | (transposed ? FFTW_MPI_TRANSPOSED_OUT : 0));
 	MUST(!plan);
 	fill_values(in, (size_t)rank * count, count);
-	starspec_array_t result = register_local(out, shape, 0);
-	struct tiled_transform ours = {.in = register_local(in, shape, 0)};
+	starspec_array_t result = register_local(out, shape);
+	struct tiled_transform ours = {.in = register_local(in, shape)};
 	MUST(starspec_array_permute(&ours.out, result, (unsigned[]){0, 1 + transposed, 2 - transposed}));
 	struct contender race[] = {{run_ours, &ours, 0}, {run_fftw, plan, 0}};
 	bench_race(race, 2, ROUNDS);

@@ -92,9 +92,8 @@ int main(int argc, char **argv)
 	take_cores();
 	MUST(!fftw_init_threads());
 	fftw_mpi_init();
-	/* StarPU-MPI's own thread polls, so one worker fewer may be faster. */
-	const char *workers = getenv("STARPU_NCPU");
-	bench_start(argc, argv, workers ? (int)strtol(workers, NULL, 10) : cores, 0);
+	/* StarPU-MPI's own thread polls, and takes one of the rank's cores. FFTW has them all. */
+	bench_start(argc, argv, cores > 1 ? cores - 1 : 1, 0);
 	MUST(starpu_mpi_init_comm(&argc, &argv, 0, MPI_COMM_WORLD));
 	for (size_t n = 256; n <= 512; n *= 2) {
 		race_fftw(n, true);

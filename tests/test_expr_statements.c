@@ -260,13 +260,13 @@ static void the_text_may_fill_its_limit(void **state)
 static void more_reads_and_scalars_than_a_pass_holds(void **state)
 {
 	enum { COUNT = 300 };
-	static char names[COUNT][8], text[COUNT * 20] = "f = 0";
+	static char names[COUNT][16], text[COUNT * 32] = "f = 0";
 	static struct starspec_arg args[COUNT + 2];
 	value_t values[COUNT] = {1}, expected[COUNT];
 	(void)state;
 	for (int i = 0; i < COUNT; i++) {
 		(void)snprintf(names[i], sizeof names[i], "c%d", i);
-		(void)snprintf(text + strlen(text), 20, "+c%d*f[-%d]", i, i);
+		(void)snprintf(text + strlen(text), 32, "+c%d*f[-%d]", i, i);
 		expected[i] = args[i].value = i * i;
 		args[i].name = names[i];
 	}

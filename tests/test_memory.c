@@ -63,6 +63,17 @@ static void data_too_large_is_refused(void **state)
 	assert_ok(starspec_array_destroy(x));
 }
 
+/* Beside a GPU, StarPU takes host memory 32 MiB at a time, and would wait for ever for that much. */
+static void a_host_limit_below_one_chunk_is_refused(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", "STARPU_NCPU", "1", NULL});
+	(void)options_of(state);
+	starspec_array_t x = array_of(STARSPEC_F64, 1, &(size_t){1000}, NULL);
+	assert_refused(starspec_assign("x = 1", (struct starspec_arg[]){{.name = "x", .array = x}, {0}}, &on_cpu),
+		       ENOMEM, "33554432 bytes");
+	assert_ok(starspec_array_destroy(x));
+}
+
 /* In place, with padded lines. It takes 9 GB, and on a CPU minutes, so it runs only when asked for. */
 static void more_than_2_to_the_31_elements(void **state)
 {
@@ -87,6 +98,7 @@ int main(void)
 		RESTARTING(a_gpu_full_of_cached_data_makes_room, on_cuda),
 		RESTARTING(data_too_large_is_refused, on_cpu),
 		RESTARTING(data_too_large_is_refused, on_cuda),
+		RESTARTING(a_host_limit_below_one_chunk_is_refused, on_cuda),
 		RESTARTING(more_than_2_to_the_31_elements, on_cuda),
 		RESTARTING(more_than_2_to_the_31_elements, on_cpu),
 	};

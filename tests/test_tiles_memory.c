@@ -7,6 +7,9 @@
 /* Frequency (3, 5, 7), whose transform is one peak. */
 #define WAVE "exp(2*pi*I*(3*index(0)/extent(0) + 5*index(1)/extent(1) + 7*index(2)/extent(2)))"
 
+/* Once a process has had a GPU worker, StarPU takes host memory in chunks larger than these tests' limits. */
+#define CPUS_ALONE "STARPU_NCUDA", "0", "STARPU_SUBALLOCATOR", "0"
+
 static starspec_array_t proposed(const size_t *shape, unsigned whole_axes, uint32_t where)
 {
 	struct starspec_tiling tiling;
@@ -95,7 +98,7 @@ static void data_over_the_ram_limit_goes_to_disk(void **state)
 	/* Short of memory, StarPU stalls in silence. */
 	alarm(60);
 	assert_non_null(mkdtemp(folder));
-	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "12", "STARPU_NCUDA", "0", "STARPU_DISK_SWAP", folder,
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "12", CPUS_ALONE, "STARPU_DISK_SWAP", folder,
 				    "STARPU_DISK_SWAP_SIZE", "256", "STARPU_DISK_SWAP_BACKEND", "unistd", NULL});
 	const size_t shape[] = {128, 64, 48};
 	check_wave(proposed(shape, 4, 0), proposed(shape, 0, 0), options_of(state));
@@ -106,7 +109,7 @@ static void data_over_the_ram_limit_goes_to_disk(void **state)
 
 static void with_no_disk_it_is_refused(void **state)
 {
-	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", "STARPU_NCUDA", "0", NULL});
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", CPUS_ALONE, NULL});
 	starspec_array_t u = proposed((size_t[]){128, 128, 96}, 0, 0);
 	assert_refused(
 		starspec_assign("u = 1", (struct starspec_arg[]){{.name = "u", .array = u}, {0}}, options_of(state)),
@@ -117,7 +120,7 @@ static void with_no_disk_it_is_refused(void **state)
 /* The buffers of any three of these transforms, with the arrays, would exceed the limit. */
 static void idle_buffers_make_room(void **state)
 {
-	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "8", "STARPU_NCUDA", "0", "STARPU_NCPU", "2", NULL});
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "8", CPUS_ALONE, "STARPU_NCPU", "2", NULL});
 	for (size_t planes = 32; planes > 26; planes--) {
 		starspec_array_t u, spectrum;
 		const struct starspec_tiling slab = {.tile = {0, 0, 1}};
@@ -130,7 +133,7 @@ static void idle_buffers_make_room(void **state)
 /* The arrays and exchange buffers alone fill the limit exactly. */
 static void work_areas_count_against_the_limit(void **state)
 {
-	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "6", "STARPU_NCUDA", "0", NULL});
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "6", CPUS_ALONE, NULL});
 	starspec_array_t u, spectrum;
 	const size_t shape[] = {64, 64, 32};
 	assert_ok(starspec_array_create(&u, STARSPEC_C128, 3, shape, &(struct starspec_tiling){.tile = {0, 0, 8}}));
@@ -143,7 +146,7 @@ static void work_areas_count_against_the_limit(void **state)
 /* Each of the transforms needs an array's worth of exchange buffers, and there is room for only a few. */
 static void queued_operations_share_their_buffers(void **state)
 {
-	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", "STARPU_NCUDA", "0", NULL});
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "16", CPUS_ALONE, NULL});
 	const size_t shape[] = {64, 64, 32};
 	starspec_array_t u = proposed(shape, 0, 0), spectrum = proposed(shape, 4, 0);
 	assert_ok(starspec_assign("u = 1", (struct starspec_arg[]){{.name = "u", .array = u}, {0}}, NULL));

@@ -37,7 +37,7 @@ static int check_fits(struct needs needs, size_t scratch_bytes, enum backend_id 
 {
 	const struct worker_kind *kind = &worker_kinds[backend];
 	add_need(&needs, scratch_size(scratch_bytes));
-	size_t bytes = needs.large_bytes + round_up(needs.small_bytes, backend == BACKEND_CPU ? 1 : GPU_CHUNK_BYTES);
+	size_t bytes = needs.large_bytes + round_up(needs.small_bytes, kind->in_chunks ? GPU_CHUNK_BYTES : 1);
 	if (bytes <= kind->memory_bytes)
 		return 0;
 	return fail(ENOMEM,

@@ -93,7 +93,8 @@ size_t buffer_bytes(const struct buffer *buffer)
 
 bool buffer_is_packed(const struct buffer *buffer)
 {
-	return layout_is_packed(&buffer->layout, buffer->element_size);
+	/* A vector always is, and a task of a group has hundreds. */
+	return buffer->ndim == 1 || layout_is_packed(&buffer->layout, buffer->element_size);
 }
 
 bool buffer_suits_gpu(const struct buffer *buffer)

@@ -73,6 +73,9 @@ static void survey(const struct worker *worker)
 	kind->memory_bytes =
 		min_size(kind->backend ? kind->memory_bytes : SIZE_MAX, total > 0 ? (size_t)total : SIZE_MAX);
 	kind->backend = worker->driver->backend;
+	/* It does so for a GPU's memory, and for the host's too once that is pinned for a GPU. */
+	const char *suballocator = getenv("STARPU_SUBALLOCATOR");
+	kind->in_chunks = starpu_cuda_worker_get_count() && !(suballocator && !strcmp(suballocator, "0"));
 }
 
 static void probe_machine(void)

@@ -29,6 +29,7 @@ extern struct worker workers[STARPU_NMAXWORKERS];
 struct worker_kind {
 	const struct backend *backend; /* NULL where there are none */
 	size_t memory_bytes;	       /* the least that StarPU may use on any of their nodes; SIZE_MAX: no limit */
+	bool in_chunks;		       /* StarPU serves their small buffers from large chunks */
 };
 
 extern struct worker_kind worker_kinds[BACKEND_COUNT];

@@ -6,8 +6,6 @@
 #include "graph/scratch.h"
 #include "worker/worker.h"
 
-#include <string.h>
-
 /* StarPU keeps this many empty chunks, and counts them against the limit whatever else needs the room. */
 enum { KEPT_CHUNKS = 4 };
 
@@ -114,9 +112,8 @@ static size_t handle_bytes(const struct job *job, bool small)
 
 static size_t bytes_lost_to_chunks(const struct job *jobs, size_t count)
 {
-	const char *setting = getenv("STARPU_SUBALLOCATOR");
 	size_t small = 0;
-	for (size_t i = 0; i < count && !(setting && !strcmp(setting, "0")); i++)
+	for (size_t i = 0; i < count && worker_kinds[BACKEND_CUDA].in_chunks; i++)
 		small += handle_bytes(&jobs[i], true);
 	return min_size(divide_up(small, GPU_CHUNK_BYTES), KEPT_CHUNKS) * GPU_CHUNK_BYTES;
 }

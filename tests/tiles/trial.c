@@ -23,6 +23,7 @@ struct trial {
 	struct starspec_tiling common_tiling;
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): s is declared
 #define FOR_EACH_SIDE(s) for (unsigned s = 0; (s) < SIDES; (s)++)
 
 static size_t draw(struct trial *trial, size_t bound)
@@ -37,6 +38,7 @@ static struct starspec_tiling draw_tiling(struct trial *trial, const size_t *sha
 		return trial->common_tiling;
 	for (unsigned d = 0, cut = 0; d < trial->ndim; d++)
 		if (cut < 3 && draw(trial, 2)) {
+			// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): ndim never changes
 			tiling.tile[d] = 1 + shape[d] / 4 + draw(trial, shape[d] / 2 + 1);
 			cut++;
 		}

@@ -8,6 +8,7 @@
 static int stretch(const struct grid *from, const size_t shape[DIMS], struct grid *grid)
 {
 	for (unsigned d = 0; d < DIMS; d++)
+		// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): grid_of_view() filled it
 		TRY(from->cuts[d][from->count[d]] == shape[d]
 			    ? grid_copy_axis(grid, d, from, d)
 			    : grid_fill_axis(grid, d, shape[d], divide_up(shape[d], from->count[d])));

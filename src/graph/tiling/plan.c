@@ -82,6 +82,7 @@ static int survey_draft(struct finishing *finishing, uint32_t draft)
 	if (!status)
 		status = usage ? sequence_usage(&sequence, usage) : -ENOMEM;
 	for (unsigned i = 0; i < sequence.slot_count && !status; i++) {
+		// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): localize() added a cell for each slot
 		struct life *life = &finishing->allocator.lives[finishing->cells.items[i]];
 		if (life->first_draft == draft)
 			life->starts_fresh = usage[i].fills && !usage[i].reads;

@@ -50,7 +50,7 @@ struct tiled_plan {
 
 /* Steps with no name get `name`. */
 int tiled_plan_create(const struct sequence *source, const struct setting *setting, const char *name,
-		      struct tiled_plan **plan);
+		      struct tiled_plan **result);
 void tiled_plan_release(struct tiled_plan *plan);
 size_t tiled_plan_buffer_bytes(const struct tiled_plan *plan);
 

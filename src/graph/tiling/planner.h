@@ -113,11 +113,11 @@ int add_own_sheet(struct planner *planner, enum starspec_type type, const size_t
 const struct storage *declared_storage(const struct planner *planner, uint32_t sheet);
 bool is_settled(const struct planner *planner, const struct access *access);
 bool is_distributed(const struct planner *planner, const struct access *access);
-/* Takes over the grid. */
-int settle(struct planner *planner, uint32_t sheet, struct grid *grid, bool replicated);
-int settle_as_declared(struct planner *planner, uint32_t sheet);
+/* Cuts the sheet with this index, taking over the grid. */
+int settle(struct planner *planner, uint32_t index, struct grid *grid, bool replicated);
+int settle_as_declared(struct planner *planner, uint32_t index);
 /* Cuts a sheet where a grid over one of its views does, as far as its other views allow. */
-int settle_along(struct planner *planner, const struct access *view, const struct grid *grid, bool replicated);
+int settle_along(struct planner *planner, const struct access *view, const struct grid *from, bool replicated);
 int place_view(const struct planner *planner, const struct access *view, struct placement *placement);
 /* Where a view's cells, or before it is settled its declared tiles, cut it. Maps do not count. */
 int grid_of_view(const struct planner *planner, const struct access *view, struct grid *grid);

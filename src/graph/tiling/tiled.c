@@ -129,7 +129,8 @@ static int find_plan(struct binding_of_plan *bound, uint32_t where, const char *
 {
 	const struct sequence *source = &bound->recording->sequence;
 	TRY(collective_check_arrays(source, bound->distribution));
-	TRY(tiled_plan_find(source, &bound->setting, name, &bound->plan));
+	const struct setting setting = bound->setting;
+	TRY(tiled_plan_find(source, &setting, name, &bound->plan));
 	const struct tiled_plan *plan = bound->plan;
 	bound->buffers = allocate(plan->buffer_count, sizeof(struct datum *));
 	bound->data = allocate(plan->handle_count, sizeof(struct datum *));

@@ -67,6 +67,7 @@ static int invent_grid(const struct planner *planner, const struct remainder *le
 		return grid_of_tiles(grid, model->shape, model->tile);
 	size_t tile[DIMS];
 	for (unsigned d = 0; d < DIMS; d++)
+		// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): grid_of_view() filled it
 		tile[d] = base->cuts[d][base->count[d]] == shape[d] ? grid_longest(base, d)
 								    : divide_up(shape[d], base->count[d]);
 	retile(shape, tile, next_axis(left), 0, left->axes);

@@ -54,7 +54,8 @@ dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES = $(BENCHMARKS) $(PC_FILES)
 EXTRA_DIST = autogen.sh quickstart LICENSE build-aux/build-starpu-cuda build-aux/case-driver build-aux/count-cases \
-	build-aux/packages.sh build-aux/starspec.map tests/install $(SCRIPT_TESTS) $(PC_FILES:.pc=.pc.in)
+	build-aux/cuda-toolkit build-aux/packages.sh build-aux/starspec.map tests/install $(SCRIPT_TESTS) \
+	$(PC_FILES:.pc=.pc.in)
 
 PC_FILES =
 pkgconfig_DATA = starspec.pc $(PC_FILES)

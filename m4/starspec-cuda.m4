@@ -2,7 +2,7 @@
 # Finds the toolkit. The driver's libcuda is never linked, so that a CUDA build loads on a machine without one.
 AC_DEFUN([STARSPEC_CHECK_CUDA],
 [STARSPEC_FEATURE([cuda], [run on CUDA workers])
-AC_ARG_WITH([cuda-dir], [AS_HELP_STRING([--with-cuda-dir=DIR], [the CUDA toolkit (default: the one that holds nvcc)])])
+AC_ARG_WITH([cuda-dir], [AS_HELP_STRING([--with-cuda-dir=DIR], [the CUDA toolkit (default: StarPU's, or else nvcc's)])])
 AC_ARG_VAR([NVCC], [CUDA compiler, for examples and benchmarks])
 AC_ARG_VAR([NVCCFLAGS], [CUDA compiler flags (default: -O2)])
 : ${NVCCFLAGS=-O2}
@@ -29,12 +29,22 @@ AM_CONDITIONAL([HAVE_CUPTI], [test "$have_cupti" = yes])])
 
 # Runs with --disable-cuda too: the starpu.h of a StarPU with CUDA includes the toolkit's headers.
 AC_DEFUN([_STARSPEC_LOCATE_CUDA],
-[AC_PATH_PROG([NVCC], [nvcc], [], [${with_cuda_dir:+$with_cuda_dir/bin:}$PATH:/usr/local/cuda/bin])
-CUDA_DIR=${with_cuda_dir:-${NVCC%/bin/*}}
+[starpu_cuda_include=
+for flag in $STARPU_CFLAGS; do
+	AS_IF([test -f "$flag/cuda_runtime_api.h"], [starpu_cuda_include=$flag])
+done
+CUDA_DIR=$with_cuda_dir
+AS_IF([test -z "$CUDA_DIR$NVCC" && test -n "$starpu_cuda_include" && test -x "$starpu_cuda_include/../bin/nvcc"],
+	[CUDA_DIR=`AS_DIRNAME(["$starpu_cuda_include"])`])
+AC_PATH_PROG([NVCC], [nvcc], [], [${CUDA_DIR:+$CUDA_DIR/bin:}$PATH:/usr/local/cuda/bin])
+AS_IF([test -z "$CUDA_DIR" && test -n "$NVCC"], [CUDA_DIR=`$SHELL "$srcdir/build-aux/cuda-toolkit" "$NVCC"`])
 cuda_libdir=
 AS_IF([test -n "$CUDA_DIR" && test "$CUDA_DIR" != /usr],
 	[CUDA_CFLAGS="-isystem $CUDA_DIR/include"
 	AS_IF([test -d "$CUDA_DIR/lib64"], [cuda_libdir=$CUDA_DIR/lib64], [cuda_libdir=$CUDA_DIR/lib])])
+# StarPU's own flags name its toolkit with -I, and those headers warn unless -isystem names it too.
+AS_IF([test -n "$starpu_cuda_include" && test "$starpu_cuda_include" != "$CUDA_DIR/include"],
+	[CUDA_CFLAGS="$CUDA_CFLAGS -isystem $starpu_cuda_include"])
 STARSPEC_RPATH([CUDA_RPATH], [$cuda_libdir])
 cuda_ldflags="${cuda_libdir:+-L$cuda_libdir} $CUDA_RPATH"])
 

@@ -84,11 +84,7 @@ static int perform(starspec_chain_t chain, enum action action, const struct star
 
 int starspec_chain_submit(starspec_chain_t chain, const struct starspec_options *options)
 {
-	if (chain) {
-		pthread_mutex_lock(&chain->lock);
-		collective_enter_sequence(&chain->recording.sequence);
-		pthread_mutex_unlock(&chain->lock);
-	}
+	collective_enter_chain(chain);
 	return collective_leave(perform(chain, ACTION_SUBMIT, options, NULL));
 }
 

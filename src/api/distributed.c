@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "graph/flight.h"
+#include "graph/tiling/collective.h"
 #include "graph/tiling/room.h"
 
 #include <string.h>
@@ -140,8 +141,17 @@ static int refuse(int status, const char *message)
 	return fail(-status, "%s", message);
 }
 
+static int share_refusal(int status, size_t count, const starspec_array_t *arrays, starspec_chain_t chain)
+{
+	collective_enter_chain(chain);
+	for (size_t i = 0; i < count; i++)
+		collective_enter(arrays[i]);
+	return collective_leave(status);
+}
+
 const struct distribution_calls *starspec_private_distribution_calls(void)
 {
-	static const struct distribution_calls calls = {refuse, check_may_block, create, local_box, flight_wait_all};
+	static const struct distribution_calls calls = {refuse,	   check_may_block, create,
+							local_box, flight_wait_all, share_refusal};
 	return &calls;
 }

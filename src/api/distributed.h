@@ -1,4 +1,4 @@
-/* The half of distributed arrays that needs no MPI. libstarspec-mpi reaches it through one exported table. */
+/* The half of distributed arrays that needs no MPI. The MPI and Fortran libraries share one exported table. */
 #ifndef STARSPEC_API_DISTRIBUTED_H
 #define STARSPEC_API_DISTRIBUTED_H
 
@@ -26,9 +26,12 @@ struct distribution_calls {
 	int (*local_box)(const struct partition *partition, struct box *box);
 	/* Waits for this rank's tasks and messages, and leaves their failures for starspec_wait(). */
 	int (*drain)(void);
+	/* Collective: for a binding that has refused a call on these arrays, or this chain, with status and a message.
+	 */
+	int (*share_refusal)(int status, size_t count, const starspec_array_t *arrays, starspec_chain_t chain);
 };
 
-/* Not part of the interface: the two libraries must come from one build. */
+/* Not part of the interface: the libraries must come from one build. */
 __attribute__((visibility("default"))) const struct distribution_calls *starspec_private_distribution_calls(void);
 
 /* Collective: starspec_array_read(). */

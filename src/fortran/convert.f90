@@ -7,7 +7,7 @@ module starspec_convert
   private
   public :: starspec_array, starspec_chain, starspec_options, starspec_customize_function
   public :: c_name, name_of, check_name, starpu_constant, axis_bit, axis_bits, check_extents, make_tiling
-  public :: make_options, make_fft_spec
+  public :: make_options, make_fft_spec, share_refusal
 
   type :: starspec_array
     type(c_ptr) :: ptr = c_null_ptr
@@ -42,7 +42,27 @@ module starspec_convert
     end subroutine
   end interface
 
+  interface
+    integer(c_int) function c_share_refusal(status, count, arrays, chain) bind(c, name="starspec_fortran_share_refusal")
+      import
+      integer(c_int), value :: status
+      integer(c_size_t), value :: count
+      type(c_ptr), intent(in) :: arrays(*)
+      type(c_ptr), value :: chain
+    end function
+  end interface
+
 contains
+
+  ! A collective call that this module refuses never reaches C, where the other ranks wait to hear of it.
+  subroutine share_refusal(status, arrays, chain)
+    integer, intent(inout) :: status
+    type(c_ptr), intent(in) :: arrays(:)
+    type(starspec_chain), intent(in), optional :: chain
+    type(starspec_chain) :: submitted
+    if (present(chain)) submitted = chain
+    status = c_share_refusal(status, size(arrays, kind=c_size_t), arrays, submitted%ptr)
+  end subroutine
 
   type(c_name) function name_of(text) result(name)
     character(len=*), intent(in) :: text

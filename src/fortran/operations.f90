@@ -33,6 +33,7 @@ contains
     include "options_argument.inc"
     status = make_options(fields, options)
     if (status == 0) status = make_fft_spec(spec, axes, halved, norm, destroy_input)
+    if (status /= 0) call share_refusal(status, [out%ptr, in%ptr])
     if (status == 0) status = c_fft_forward(out%ptr, in%ptr, spec, fields)
   end function
 
@@ -42,6 +43,7 @@ contains
     include "options_argument.inc"
     status = make_options(fields, options)
     if (status == 0) status = make_fft_spec(spec, axes, halved, norm, destroy_input)
+    if (status /= 0) call share_refusal(status, [out%ptr, in%ptr])
     if (status == 0) status = c_fft_backward(out%ptr, in%ptr, spec, fields)
   end function
 
@@ -53,6 +55,7 @@ contains
     status = make_options(fields, options)
     if (size(out) /= size(in)) status = fail(STARSPEC_EINVAL, "out and in hold different numbers of arrays")
     if (status == 0) status = make_fft_spec(spec, axes, halved, norm, destroy_input)
+    if (status /= 0) call share_refusal(status, [out%ptr, in%ptr])
     if (status == 0) status = c_fft_group(direction, size(in, kind=c_size_t), [out%ptr], [in%ptr], spec, fields)
   end function
 
@@ -73,6 +76,7 @@ contains
     type(c_arg) :: list(size(args) + 1)
     status = make_options(fields, options)
     if (status == 0) status = make_args(list, args)
+    if (status /= 0) call share_refusal(status, arrays_of(args))
     if (status == 0) status = c_assign(trim(statements)//c_null_char, list, fields)
   end function
 
@@ -80,6 +84,7 @@ contains
     type(starspec_array), intent(in) :: out, in
     include "options_argument.inc"
     status = make_options(fields, options)
+    if (status /= 0) call share_refusal(status, [out%ptr, in%ptr])
     if (status == 0) status = c_copy(out%ptr, in%ptr, fields)
   end function
 
@@ -105,6 +110,7 @@ contains
     integer(c_int) :: bits
     status = make_options(fields, options)
     if (status == 0) status = axis_bits(bits, "axes", axes)
+    if (status /= 0) call share_refusal(status, [out%ptr, in%ptr])
     if (status == 0) status = operation(out%ptr, in%ptr, bits, fields)
   end function
 
@@ -134,6 +140,7 @@ contains
     if (present(odd)) spec%odd = odd
     status = make_options(fields, options)
     if (status == 0) status = axis_bit(spec%halved, "halved", halved)
+    if (status /= 0) call share_refusal(status, [out%ptr, in%ptr])
     if (status == 0) status = operation(out%ptr, in%ptr, spec, fields)
   end function
 
@@ -162,6 +169,7 @@ contains
     status = make_options(fields, options)
     if (spec%block < 0) status = fail(STARSPEC_EINVAL, "block is negative")
     if (status == 0) status = axis_bits(spec%axes, "axes", axes)
+    if (status /= 0) call share_refusal(status, [out%ptr, signal%ptr, kernel%ptr])
     if (status == 0) status = operation(out%ptr, signal%ptr, kernel%ptr, spec, fields)
   end function
 
@@ -185,6 +193,7 @@ contains
     status = make_options(fields, options)
     if (present(arg) .neqv. present(arg_size)) status = fail(STARSPEC_EINVAL, "arg and arg_size go together")
     if (status == 0) status = axis_bits(function%whole_axes, "whole_axes", whole_axes, may_be_empty=.true.)
+    if (status /= 0) call share_refusal(status, [operands%array%ptr])
     if (status == 0) status = c_apply(function, size(list), list, fields)
   end function
 end module

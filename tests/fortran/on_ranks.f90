@@ -38,6 +38,7 @@ program on_ranks
   call ok(starspec_mpi_array_create(y, STARSPEC_C128, shape(a), comm, tile=[2, 0], ranks=[1, 0]))
   call ok(starspec_mpi_array_owner(y, 1, owner))
   call expect(owner == 1)
+  call one_rank_errs_in_each_call()
   call ok(starspec_fft_forward(y, x))
   call expect_values(y, [transpose(dft(transpose(dft(a))))])
   call ok(starspec_assign("x = index(1)", [starspec_arg("x", x)]))
@@ -49,4 +50,35 @@ program on_ranks
   call ok(starspec_shutdown())
   call ok(starpu_mpi_shutdown())
   call fstarpu_shutdown()
+
+contains
+
+  ! Rank 1's mistakes are all of the kind that the module finds before it calls C.
+  subroutine one_rank_errs_in_each_call()
+    character(len=*), parameter :: axis_0 = "rank 1: axes names axis 0", no_chain = "rank 1: the chain of the options"
+    type(starspec_array) :: pair(2), source
+    type(starspec_chain) :: chain, never_created
+    type(starspec_options) :: options
+    complex(dp) :: whole(4, 6)
+    integer :: axes(1)
+    axes = 1 - rank
+    pair = x
+    if (rank == 0) source = x
+    if (rank == 1) options = starspec_options(chain=never_created)
+    call refused(starspec_fft_forward(y, x, axes=axes), axis_0)
+    call refused(starspec_fft_backward(y, x, axes=axes), axis_0)
+    call refused(starspec_fft_group(STARSPEC_FORWARD, [y], pair(:1 + rank)), "rank 1: out and in hold")
+    call refused(starspec_fftshift(y, x, axes=axes), axis_0)
+    call refused(starspec_spectrum_pad(y, x, options=options), no_chain)
+    call refused(starspec_convolve(y, x, x, axes=axes, mode=STARSPEC_CONVOLVE_CIRCULAR), axis_0)
+    call refused(starspec_copy(y, x, options), no_chain)
+    call refused(starspec_assign("y = x", [starspec_arg("x", source), starspec_arg("y", y)]), "rank 1: the array of")
+    ! With no function, C refuses on rank 1 what the module refuses on rank 0.
+    call refused(starspec_apply([starspec_operand(x, FSTARPU_R)], whole_axes=[rank]), "rank 0: whole_axes names axis 0")
+    call refused(starspec_array_read(x, whole(:, :6 - rank)), "rank 1: ")
+    call ok(starspec_chain_create(chain))
+    call ok(starspec_copy(y, x, starspec_options(chain=chain)))
+    call refused(starspec_chain_submit(chain, options), no_chain)
+    call ok(starspec_chain_destroy(chain))
+  end subroutine
 end program

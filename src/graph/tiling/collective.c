@@ -1,5 +1,6 @@
 #include "graph/tiling/collective.h"
 
+#include "graph/chain.h"
 #include "worker/worker.h"
 
 /* Set while this thread is in a call whose agreement is still to come. */
@@ -31,9 +32,13 @@ void collective_enter(const struct starspec_array *array)
 		awaited = array->storage->distribution;
 }
 
-void collective_enter_sequence(const struct sequence *sequence)
+void collective_enter_chain(struct starspec_chain *chain)
 {
-	awaited = collective_distribution(sequence);
+	if (!chain)
+		return;
+	pthread_mutex_lock(&chain->lock);
+	awaited = collective_distribution(&chain->recording.sequence);
+	pthread_mutex_unlock(&chain->lock);
 }
 
 int collective_leave(int status)

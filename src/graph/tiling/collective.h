@@ -14,9 +14,9 @@
 const struct distribution *collective_distribution(const struct sequence *sequence);
 int collective_check_arrays(const struct sequence *sequence, const struct distribution *distribution);
 
-/* An entry point names its arrays, any of which may be NULL, and passes its result through collective_leave(). */
+/* An entry point names its arrays or chain, which may be NULL, and passes its result through collective_leave(). */
 void collective_enter(const struct starspec_array *array);
-void collective_enter_sequence(const struct sequence *sequence);
+void collective_enter_chain(struct starspec_chain *chain);
 int collective_leave(int status);
 /* In a call with no distributed array, gives the proposal's own status. */
 int collective_agree(const struct distribution *distribution, struct proposal proposal);

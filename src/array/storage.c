@@ -6,43 +6,37 @@
 
 enum { MAX_TILES = 1 << 22 };
 
-static struct storage *live, *orphans;
+static LIST_HEAD(storage_list, storage) live, orphans;
 static pthread_mutex_t lists_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void list_add(struct storage **list, struct storage *storage)
+static void list_add(struct storage_list *list, struct storage *storage)
 {
 	pthread_mutex_lock(&lists_lock);
-	storage->next = *list;
-	storage->link = list;
-	if (*list)
-		(*list)->link = &storage->next;
-	*list = storage;
+	LIST_INSERT_HEAD(list, storage, listed);
 	pthread_mutex_unlock(&lists_lock);
 }
 
-/* Under the lists' lock. link is what points to the storage. */
-static void list_unlink(struct storage **link, struct storage *storage)
+/* Under the lists' lock. */
+static void list_unlink(struct storage *storage)
 {
-	*link = storage->next;
-	if (storage->next)
-		storage->next->link = link;
-	storage->link = NULL;
+	if (!storage || !storage->listed.le_prev)
+		return;
+	LIST_REMOVE(storage, listed);
+	storage->listed.le_prev = NULL;
 }
 
 static void list_remove(struct storage *storage)
 {
 	pthread_mutex_lock(&lists_lock);
-	if (storage->link)
-		list_unlink(storage->link, storage);
+	list_unlink(storage);
 	pthread_mutex_unlock(&lists_lock);
 }
 
-static struct storage *list_pop(struct storage **list)
+static struct storage *list_pop(struct storage_list *list)
 {
 	pthread_mutex_lock(&lists_lock);
-	struct storage *first = *list;
-	if (first)
-		list_unlink(list, first);
+	struct storage *first = LIST_FIRST(list);
+	list_unlink(first);
 	pthread_mutex_unlock(&lists_lock);
 	return first;
 }

@@ -5,6 +5,8 @@
 #include "array/distribution.h"
 #include "worker/buffer.h"
 
+#include <sys/queue.h>
+
 enum storage_kind { STORAGE_OWNED, STORAGE_REGISTERED, STORAGE_WRAPPED, STORAGE_TEMPORARY };
 
 struct storage {
@@ -22,7 +24,7 @@ struct storage {
 	struct distribution *distribution; /* NULL where this process holds every tile */
 
 	atomic_uint references;
-	struct storage *next, **link;
+	LIST_ENTRY(storage) listed; /* le_prev is NULL while it is in no list */
 };
 
 /* tile is 0, or at least the extent, on an axis that is not cut. host is for STORAGE_REGISTERED. */

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static struct program *live_programs;
+static LIST_HEAD(, program) live_programs;
 static pthread_mutex_t live_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int find_buffers(struct program *program)
@@ -92,11 +92,7 @@ int program_create(struct sequence *source, bool fusion, struct program **result
 		.source = *source, .fusion = fusion, .references = 1, .preparing = PTHREAD_MUTEX_INITIALIZER};
 	*source = (struct sequence){0};
 	pthread_mutex_lock(&live_lock);
-	program->next = live_programs;
-	program->link = &live_programs;
-	if (live_programs)
-		live_programs->link = &program->next;
-	live_programs = program;
+	LIST_INSERT_HEAD(&live_programs, program, listed);
 	pthread_mutex_unlock(&live_lock);
 
 	describe(program);
@@ -143,9 +139,7 @@ void program_release(struct program *program)
 	if (!program || atomic_fetch_sub(&program->references, 1) > 1)
 		return;
 	pthread_mutex_lock(&live_lock);
-	*program->link = program->next;
-	if (program->next)
-		program->next->link = program->link;
+	LIST_REMOVE(program, listed);
 	pthread_mutex_unlock(&live_lock);
 	unprepare(program);
 	sequence_free(&program->source);
@@ -156,7 +150,7 @@ void program_release(struct program *program)
 void programs_unprepare(void)
 {
 	pthread_mutex_lock(&live_lock);
-	for (struct program *program = live_programs; program; program = program->next)
+	for (struct program *program = LIST_FIRST(&live_programs); program; program = LIST_NEXT(program, listed))
 		unprepare(program);
 	pthread_mutex_unlock(&live_lock);
 }

@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 /* The source as one back end runs it: fused, made of steps that it accepts, and prepared. */
 struct schedule {
@@ -46,7 +47,7 @@ struct program {
 
 	/* The lock and links keep the count, which every task changes, off the cache lines that every task reads. */
 	pthread_mutex_t preparing;
-	struct program *next, **link;
+	LIST_ENTRY(program) listed;
 	atomic_bool is_tile; /* other cores work beside it, so it should spare the memory bus */
 	atomic_uint references;
 };

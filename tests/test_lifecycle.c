@@ -1,5 +1,6 @@
 /* Init and shutdown, the environment, and cases that need a runtime set up in their own way. */
 #include "support.h"
+#include "worker/report.h"
 
 #include <fftw3.h>
 #include <stdlib.h>
@@ -316,6 +317,26 @@ static void the_report_tells_of_a_thrashing_cache(void **state)
 	assert_non_null(strstr(report, "thrashes: 58 evictions"));
 }
 
+static bool hints_at(const char *words, double tasks, double microseconds_each)
+{
+	struct text hints = {0};
+	report_hints(&hints, &(struct starspec_cache_stats){0}, tasks, tasks * microseconds_each);
+	assert_ok(text_status(&hints));
+	bool found = hints.length && strstr(hints.data, words);
+	text_free(&hints);
+	return found;
+}
+
+/* From given totals, since how long a real task lasts depends on the machine. */
+static void the_report_tells_of_many_small_tasks(void **state)
+{
+	(void)state;
+	assert_true(hints_at("tasks last 4.5 us on average", 1000, 4.5));
+	assert_false(hints_at("hint", 1000, 200));
+	assert_false(hints_at("hint", 10, 4.5));
+	assert_false(hints_at("hint", 0, 0));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -326,6 +347,7 @@ int main(void)
 		RESTARTING(nonsense_in_the_environment_is_named, on_cpu),
 		RESTARTING(wisdom_is_kept_in_a_file, on_cpu),
 		RESTARTING(the_report_tells_of_a_thrashing_cache, on_cpu),
+		cmocka_unit_test(the_report_tells_of_many_small_tasks),
 		RESTARTING(one_handle_as_input_and_output, on_cpu),
 		RESTARTING(one_handle_as_input_and_output, on_cuda),
 		RESTARTING(one_plan_on_several_streams, on_cpu),

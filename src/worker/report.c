@@ -56,7 +56,7 @@ int report_begin(void)
 	return fail(EIO, "STARSPEC_REPORT is set, but StarPU's profiling did not start");
 }
 
-static void add_hints(struct text *table, const struct starspec_cache_stats *sum, double tasks, double busy_us)
+void report_hints(struct text *table, const struct starspec_cache_stats *sum, double tasks, double busy_us)
 {
 	if (tasks >= ENOUGH_TASKS && busy_us < SMALL_TASK_MICROSECONDS * tasks)
 		text_printf(table,
@@ -92,5 +92,5 @@ void report_workers(struct text *table)
 		tasks += info.executed_tasks;
 		busy_us += busy > 1e6 * stats.planning_seconds ? busy - 1e6 * stats.planning_seconds : 0;
 	}
-	add_hints(table, &sum, tasks, busy_us);
+	report_hints(table, &sum, tasks, busy_us);
 }

@@ -105,28 +105,35 @@ starspec_array_t bench_array(enum starspec_type type, unsigned ndim, const size_
 	return array;
 }
 
-static void append_json(const char *path, const char *name, double seconds, const char *baseline,
-			double baseline_seconds, double target)
+static void end_row(const char *name, const char *unit, double amount, const char *baseline, double baseline_amount,
+		    double target)
 {
-	FILE *file = fopen(path, "a");
-	MUST(!file);
-	MUST(fprintf(file,
-		     "{\"name\": \"%s\", \"seconds\": %.6g, \"baseline\": \"%s\", \"baseline_seconds\": %.6g, "
-		     "\"ratio\": %.4g, \"target\": %.4g}\n",
-		     name, seconds, baseline, baseline_seconds, baseline_seconds / seconds, target) < 0);
-	MUST(fclose(file));
-}
-
-void bench_report(const char *name, double seconds, const char *baseline, double baseline_seconds, double target)
-{
-	double ratio = baseline_seconds / seconds;
-	printf("%-44s %11.2f us   %-26s %11.2f us   %6.3fx", name, 1e6 * seconds, baseline, 1e6 * baseline_seconds,
-	       ratio);
+	double ratio = baseline_amount / amount;
+	printf("   %6.3fx", ratio);
 	if (target > 0)
 		printf("   target %.2f %s", target, ratio >= target ? "met" : "MISSED");
 	printf("\n");
 	MUST(fflush(stdout));
 	const char *path = getenv("STARSPEC_BENCH_JSON");
-	if (path)
-		append_json(path, name, seconds, baseline, baseline_seconds, target);
+	if (!path)
+		return;
+	FILE *file = fopen(path, "a");
+	MUST(!file);
+	MUST(fprintf(file,
+		     "{\"name\": \"%s\", \"%s\": %.6g, \"baseline\": \"%s\", \"baseline_%s\": %.6g, "
+		     "\"ratio\": %.4g, \"target\": %.4g}\n",
+		     name, unit, amount, baseline, unit, baseline_amount, ratio, target) < 0);
+	MUST(fclose(file));
+}
+
+void bench_report(const char *name, double seconds, const char *baseline, double baseline_seconds, double target)
+{
+	printf("%-44s %11.2f us   %-26s %11.2f us", name, 1e6 * seconds, baseline, 1e6 * baseline_seconds);
+	end_row(name, "seconds", seconds, baseline, baseline_seconds, target);
+}
+
+void bench_report_limit(const char *name, double amount, const char *unit, double limit)
+{
+	printf("%-44s %11.2f %-6s %-24s %11.2f   ", name, amount, unit, "the limit", limit);
+	end_row(name, unit, amount, "the limit", limit, 1);
 }

@@ -41,6 +41,8 @@ starspec_array_t bench_array(enum starspec_type type, unsigned ndim, const size_
  * aimed at, or 0 for none. A JSON line is also appended to the file that STARSPEC_BENCH_JSON names.
  */
 void bench_report(const char *name, double seconds, const char *baseline, double baseline_seconds, double target);
+/* The same for an amount that is no time. The ratio is limit / amount, and its target 1. */
+void bench_report_limit(const char *name, double amount, const char *unit, double limit);
 
 #ifdef __cplusplus
 }

@@ -4,7 +4,6 @@
 #include <fftw3.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { ROUNDS = 3, ANY_AXIS = 0, LAST_AXIS_WHOLE = 4 };
 
@@ -52,27 +51,12 @@ static void race_fftw(size_t n, enum starspec_planner planner)
 	free(expected);
 }
 
-static double status_bytes(const char *field)
-{
-	char line[256];
-	double kibibytes = 0;
-	FILE *file = fopen("/proc/self/status", "r");
-	MUST(!file);
-	while (fgets(line, sizeof line, file))
-		if (!strncmp(line, field, strlen(field)))
-			kibibytes = strtod(line + strlen(field), NULL);
-	MUST(fclose(file));
-	return 1024 * kibibytes;
-}
-
 /* The growth of the resident set, in arrays, from before the input exists. Returns the transform's time. */
 static double transform_alone(const size_t shape[3], bool destroys, double *peak)
 {
 	size_t count = shape[0] * shape[1] * shape[2];
 	MUST(starspec_cache_clear());
-	FILE *reset = fopen("/proc/self/clear_refs", "w");
-	MUST(!reset || fputs("5", reset) < 0 || fclose(reset));
-	double before = status_bytes("VmRSS:");
+	double before = reset_peak_bytes();
 	double complex *in = host_values(count), *out = host_values(count);
 	fill_values(in, 0, count);
 	struct tiled_transform ours = {.out = register_tiled(out, shape, ANY_AXIS, 0),
@@ -80,16 +64,11 @@ static double transform_alone(const size_t shape[3], bool destroys, double *peak
 				       .spec.destroy_input = destroys};
 	struct contender race = {run_tiled_transform, &ours, 0};
 	bench_race(&race, 1, ROUNDS);
-	*peak = (status_bytes("VmHWM:") - before) / (double)(count * sizeof *in);
+	*peak = (peak_bytes() - before) / (double)(count * sizeof *in);
 	destroy_tiled_transform(&ours);
 	free(in);
 	free(out);
 	return race.seconds;
-}
-
-static void report_peak(const char *name, double peak, double target)
-{
-	printf("%-44s %11.2f arrays   target at most %.2f %s\n", name, peak, target, peak <= target ? "met" : "MISSED");
 }
 
 static void measure_growth_and_memory(void)
@@ -97,16 +76,15 @@ static void measure_growth_and_memory(void)
 	const size_t small[] = {256, 256, 128}, large[] = {512, 512, 320};
 	const double count = 256.0 * 256 * 128;
 	double peak;
-	/* The lower peak first, since some kernels never reset the mark. */
 	if (bench_wanted("tiles/cpu/memory/destroyed")) {
 		(void)transform_alone(large, true, &peak);
-		report_peak("tiles/cpu/memory/destroyed", peak, 2.25);
+		bench_report_limit("tiles/cpu/memory/destroyed", peak, "arrays", 2.25);
 	}
 	if (bench_wanted("tiles/cpu/growth") || bench_wanted("tiles/cpu/memory/kept")) {
 		double expected = transform_alone(small, false, &peak) * 10 * log2(10 * count) / log2(count);
 		bench_report("tiles/cpu/growth", transform_alone(large, false, &peak), "a tenth, scaled by N log N",
 			     expected, 1);
-		report_peak("tiles/cpu/memory/kept", peak, 3.25);
+		bench_report_limit("tiles/cpu/memory/kept", peak, "arrays", 3.25);
 	}
 }
 

@@ -82,6 +82,28 @@ static void race_fftw(size_t n, bool transposed)
 	free(expected);
 }
 
+/* The largest growth of any rank's resident set, in that rank's share of one array. */
+static void measure_memory(const char *name, bool destroys, double limit)
+{
+	if (!bench_wanted(name))
+		return;
+	const size_t shape[] = {512, 512, 512}, count = shape[0] * shape[1] * shape[2] / (size_t)rank_count;
+	MUST(starspec_cache_clear());
+	double before = reset_peak_bytes();
+	double complex *in = host_values(count), *out = host_values(count);
+	fill_values(in, (size_t)rank * count, count);
+	struct tiled_transform ours = {
+		.out = register_local(out, shape), .in = register_local(in, shape), .spec.destroy_input = destroys};
+	bench_race(&(struct contender){run_ours, &ours, 0}, 1, 1);
+	double own = (peak_bytes() - before) / (double)(count * sizeof *in), peak;
+	MUST(MPI_Reduce(&own, &peak, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD));
+	if (!rank)
+		bench_report_limit(name, peak, "arrays", limit);
+	destroy_tiled_transform(&ours);
+	free(in);
+	free(out);
+}
+
 int main(int argc, char **argv)
 {
 	int threading;
@@ -95,6 +117,8 @@ int main(int argc, char **argv)
 	/* StarPU-MPI's own thread polls, and takes one of the rank's cores. FFTW has them all. */
 	bench_start(argc, argv, cores > 1 ? cores - 1 : 1, 0);
 	MUST(starpu_mpi_init_comm(&argc, &argv, 0, MPI_COMM_WORLD));
+	measure_memory("tiles/mpi/memory/destroyed", true, 2.25);
+	measure_memory("tiles/mpi/memory/kept", false, 3.25);
 	for (size_t n = 256; n <= 512; n *= 2) {
 		race_fftw(n, true);
 		race_fftw(n, false);

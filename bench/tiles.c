@@ -1,6 +1,7 @@
 #include "tiles.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { PAGE_BYTES = 4096, SAMPLE_STRIDE = 1009 };
 
@@ -55,4 +56,29 @@ void destroy_tiled_transform(const struct tiled_transform *transform)
 {
 	MUST(starspec_array_destroy(transform->out));
 	MUST(starspec_array_destroy(transform->in));
+}
+
+static double status_bytes(const char *field)
+{
+	char line[256];
+	double kibibytes = 0;
+	FILE *file = fopen("/proc/self/status", "r");
+	MUST(!file);
+	while (fgets(line, sizeof line, file))
+		if (!strncmp(line, field, strlen(field)))
+			kibibytes = strtod(line + strlen(field), NULL);
+	MUST(fclose(file));
+	return 1024 * kibibytes;
+}
+
+double reset_peak_bytes(void)
+{
+	FILE *reset = fopen("/proc/self/clear_refs", "w");
+	MUST(!reset || fputs("5", reset) < 0 || fclose(reset));
+	return status_bytes("VmRSS:");
+}
+
+double peak_bytes(void)
+{
+	return status_bytes("VmHWM:");
 }

@@ -25,4 +25,8 @@ struct tiled_transform {
 void run_tiled_transform(void *transform);
 void destroy_tiled_transform(const struct tiled_transform *transform);
 
+/* The resident set now, and its peak since. Some kernels never reset the peak, so measure the lowest case first. */
+double reset_peak_bytes(void);
+double peak_bytes(void);
+
 #endif

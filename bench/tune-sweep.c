@@ -117,10 +117,8 @@ static bool compare(struct sweep *sweep, const struct search *search, const stru
 		return false;
 	print_finalist(sweep, "the tuner's choice", choice);
 	print_finalist(sweep, "the sweep's best", best);
-	printf("  the tuner needed %d trials for the sweep's %d: the target of a third is %s\n",
-	       search->record.trial_count, sweep_trials,
-	       3 * search->record.trial_count <= sweep_trials ? "met" : "MISSED");
 	char *name = format_text("tuned %s", benchmark->name);
+	bench_report_limit(name, search->record.trial_count, "trials", sweep_trials / 3.0);
 	double seconds = final_figure(sweep, choice);
 	bench_report(name, seconds, "best of a sweep", final_figure(sweep, best), 1 / 1.05);
 	bench_report(name, seconds, "default settings", final_figure(sweep, DEFAULT_CANDIDATE), benchmark->speed_up);

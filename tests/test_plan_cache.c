@@ -130,6 +130,28 @@ static void warm_up_plans_on_every_worker(void **state)
 	assert_ok(starspec_array_destroy(never_written));
 }
 
+static void warmed_transforms_between_two_arrays_plan_nothing(void **state)
+{
+	static const struct {
+		enum starspec_direction direction;
+		enum starspec_type in_type, out_type;
+		size_t in_length, out_length;
+	} cases[] = {{STARSPEC_FORWARD, STARSPEC_C128, STARSPEC_C128, 48, 48},
+		     {STARSPEC_FORWARD, STARSPEC_F64, STARSPEC_C128, 48, 25},
+		     {STARSPEC_BACKWARD, STARSPEC_C64, STARSPEC_F32, 25, 48}};
+	static const value_t zeros[48];
+	begin(state, -1, -1);
+	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+		starspec_array_t in = array_of(cases[i].in_type, 1, &cases[i].in_length, zeros);
+		starspec_array_t out = array_of(cases[i].out_type, 1, &cases[i].out_length, NULL);
+		assert_ok(starspec_fft_warm_up(cases[i].direction, out, in, NULL, *state));
+		uint64_t misses = total_stats().misses;
+		assert_ok(starspec_fft_group(cases[i].direction, 1, &out, &in, NULL, *state));
+		assert_int_equal(total_stats().misses, misses);
+		destroy_arrays(in, out);
+	}
+}
+
 static void the_table_has_a_line_a_worker(void **state)
 {
 	begin(state, -1, -1);
@@ -153,8 +175,11 @@ static void the_table_has_a_line_a_worker(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		ON_EACH_WORKER(the_least_recently_used_plan_goes),    ON_EACH_WORKER(limits_apply_at_once),
-		ON_EACH_WORKER(an_evicted_plan_may_still_be_running), ON_EACH_WORKER(warm_up_plans_on_every_worker),
+		ON_EACH_WORKER(the_least_recently_used_plan_goes),
+		ON_EACH_WORKER(limits_apply_at_once),
+		ON_EACH_WORKER(an_evicted_plan_may_still_be_running),
+		ON_EACH_WORKER(warm_up_plans_on_every_worker),
+		ON_EACH_WORKER(warmed_transforms_between_two_arrays_plan_nothing),
 		ON_EACH_WORKER(the_table_has_a_line_a_worker),
 	};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);

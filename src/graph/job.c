@@ -89,8 +89,8 @@ int job_prepare(struct job *job, uint32_t where)
 
 static int warm_up_here(struct worker *worker, void *arg)
 {
-	/* Stands for any buffer that StarPU allocates. */
-	static _Alignas(ARENA_ALIGNMENT) char allocated[1];
+	/* Addresses that are never touched stand for StarPU's allocations. Equal ones would plan in place. */
+	uintptr_t stand_in = ARENA_ALIGNMENT;
 	const struct job *job = arg;
 	unsigned count = job->program->buffer_count;
 	struct buffer *buffers = allocate(count, sizeof *buffers);
@@ -98,8 +98,9 @@ static int warm_up_here(struct worker *worker, void *arg)
 	for (unsigned b = 0; b < count && !status; b++) {
 		status = handle_home_buffer(job->data[b]->handle, &buffers[b]);
 		if (starpu_data_get_home_node(job->data[b]->handle) != (int)starpu_worker_get_local_memory_node()) {
-			buffers[b].data = allocated;
+			buffers[b].data = (void *)stand_in; // NOLINT(performance-no-int-to-ptr)
 			buffers[b].layout = layout_packed(buffers[b].layout.shape, buffers[b].element_size);
+			stand_in += round_up(buffer_bytes(&buffers[b]), ARENA_ALIGNMENT);
 		}
 	}
 	if (!status)

@@ -73,7 +73,7 @@ void copy_to_device(void *to, starspec_array_t from, size_t bytes)
 	};
 	copy.arg = &target;
 	copy.arg_size = sizeof target;
-	const starspec_operand operand{from, STARPU_R};
+	const starspec_operand operand{from, STARPU_R, {}};
 	MUST(starspec_apply(&copy, 1, &operand, nullptr));
 	MUST(starspec_wait());
 }

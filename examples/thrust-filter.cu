@@ -54,7 +54,7 @@ void solve(std::vector<double> &u, double time)
 	function.cuda = diffuse_tile;
 	function.arg = &time;
 	function.arg_size = sizeof time;
-	const starspec_operand operand = {spectrum, STARPU_RW};
+	const starspec_operand operand = {spectrum, STARPU_RW, {}};
 	starspec_fft_spec backward = {};
 	backward.norm = STARSPEC_NORM_N;
 

@@ -3,7 +3,7 @@
  *
  * - Functions return 0 or a negative errno value, and starspec_last_error() then says why, on the calling thread.
  * - A NULL struct pointer, like a zero field, means the default. New fields come out of `reserved`, which callers
- *   leave zero, so a struct never changes size.
+ *   leave zero, so a struct never changes size. Destroying NULL does nothing.
  * - An operation's tasks are submitted before the call returns, and follow StarPU's sequential consistency with the
  *   application's own tasks. Strings and structs are copied. Any thread may submit, and so may a task's callback.
  * - A refused call changes nothing. A task that fails marks its outputs, and the mark follows the data until it is
@@ -24,11 +24,18 @@ extern "C" {
 typedef struct starspec_array *starspec_array_t;
 typedef struct starspec_chain *starspec_chain_t;
 
-int starspec_init(void);     /* after starpu_init(): sets up every worker's state. Calls nest. */
-int starspec_shutdown(void); /* before starpu_shutdown(); waits for the library's tasks */
-int starspec_wait(void);     /* waits for the library's tasks; returns the first failure since the last call */
+/* After starpu_init(): sets up every worker's state. Calls nest. */
+int starspec_init(void);
+/* Before starpu_shutdown(). The last one waits for the library's tasks, but only starspec_wait() tells their failures.
+ */
+int starspec_shutdown(void);
+/* Waits for the library's tasks, of all threads. Returns the first failure since any thread's last call. */
+int starspec_wait(void);
+/* Valid until this thread's next call. */
 const char *starspec_last_error(void);
-void starspec_set_last_error(const char *message); /* for bindings and wrappers that refuse a call themselves */
+/* For wrappers that refuse a call themselves, and for a tile function or a hook to say why it fails. */
+void starspec_set_last_error(const char *message);
+/* Of the library that is loaded. The STARSPEC_VERSION_ macros give that of the headers. */
 const char *starspec_version(void);
 
 /* Arrays. Axis 0 is contiguous, as in StarPU, Fortran and gtensor. */
@@ -51,16 +58,21 @@ int starspec_tiling_propose(struct starspec_tiling *tiling, enum starspec_type t
 /* Storage owned by StarPU. With ndim 0, a single element. */
 int starspec_array_create(starspec_array_t *array, enum starspec_type type, unsigned ndim, const size_t *shape,
 			  const struct starspec_tiling *tiling);
-/* The application's packed host memory. It is current between acquire and release, and after destroy. */
+/*
+ * The application's packed host memory. It is current between acquire and release, and after destroy. Arrays that
+ * share memory can only be read: to write, register it once and take views.
+ */
 int starspec_array_register(starspec_array_t *array, void *data, enum starspec_type type, unsigned ndim,
 			    const size_t *shape, const struct starspec_tiling *tiling);
 /* The application's own handle, never copied or unregistered. With no shape, the handle's extents are used. */
 int starspec_array_wrap(starspec_array_t *array, starpu_data_handle_t handle, enum starspec_type type, unsigned ndim,
 			const size_t *shape);
-/* The handle of one tile, for the application's own tasks. An untiled array has tile 0 only. */
+/* For the application's own tasks: a whole tile's handle, of the base if this is a view. Untiled arrays have tile 0. */
 int starspec_array_handle(starspec_array_t array, size_t tile, starpu_data_handle_t *handle);
+/* Blocks, and holds every tile that the view touches, whole, until this same view is released or destroyed. */
 int starspec_array_acquire(starspec_array_t array, enum starpu_data_access_mode mode);
 int starspec_array_release(starspec_array_t array);
+/* Both block. */
 int starspec_array_write(starspec_array_t array, const void *packed);
 int starspec_array_read(starspec_array_t array, void *packed);
 /* Views, chains and tasks keep the data alive. Blocks only to bring registered memory up to date. */
@@ -157,7 +169,7 @@ int starspec_spectrum_truncate(starspec_array_t out, starspec_array_t in, const 
 /* The application's own code as an operation: called once a tile, with tiles[i] taken from operands[i]. */
 struct starspec_function {
 	starspec_tile_function cpu, cuda; /* either may be NULL; cuda must only queue work on the stream */
-	const void *arg;		  /* arg_size bytes of it are copied */
+	const void *arg;		  /* the function gets a copy of arg_size bytes of it */
 	size_t arg_size;
 	unsigned whole_axes; /* bit d: no tile may cut axis d */
 	uint64_t reserved[4];
@@ -165,19 +177,24 @@ struct starspec_function {
 struct starspec_operand {
 	starspec_array_t array;
 	enum starpu_data_access_mode mode; /* STARPU_R, STARPU_W (every element is written) or STARPU_RW */
+	uint64_t reserved[2];
 };
+/* Takes 1 to 64 operands. */
 int starspec_apply(const struct starspec_function *function, unsigned count, const struct starspec_operand *operands,
 		   const struct starspec_options *options);
 
-/* Chains: operations recorded once and submitted many times. */
+/* Chains: operations recorded once and submitted many times. Threads may share one; each call on it is atomic. */
 
 int starspec_chain_create(starspec_chain_t *chain);
-/* Owned by the chain, usable only in it, and undefined at the start of each submission. */
+/* Usable only in the chain, and undefined at the start of each submission. The chain destroys it, but not its views. */
 int starspec_chain_temporary(starspec_array_t *array, starspec_chain_t chain, enum starspec_type type, unsigned ndim,
 			     const size_t *shape, const struct starspec_tiling *tiling);
 /* Each operation keeps the value that it recorded until this sets every use of the name. */
 int starspec_chain_set(starspec_chain_t chain, const char *scalar, double value, double imag);
-/* From now on, operations recorded on `recorded` or on any view of its data use `array`, of the same layout. */
+/*
+ * From now on, operations recorded on `recorded` or on any view of its data use the data of `array`. That must be
+ * the same view of a base with the same size and tiling.
+ */
 int starspec_chain_rebind(starspec_chain_t chain, starspec_array_t recorded, starspec_array_t array);
 int starspec_chain_submit(starspec_chain_t chain, const struct starspec_options *options);
 /* Compiles the chain and builds its plans on every worker that options allows, without running it. Blocks. */

@@ -61,8 +61,7 @@ int starspec_local_assign(const char *statements, const struct starspec_raw_arg 
 /* One object of another library on each worker: a handle, a stream view, a pool. */
 typedef struct starspec_hook *starspec_hook_t;
 struct starspec_hook_spec {
-	/* Both run on the worker. stream is its cudaStream_t, or NULL on a CPU. create returns 0 or a negative errno.
-	 */
+	/* Run on the worker. stream is its cudaStream_t, or NULL on a CPU. create returns 0 or a negative errno. */
 	int (*create)(void **object, void *stream, void *arg);
 	void (*destroy)(void *object, void *arg);
 	void *arg;

@@ -29,8 +29,7 @@ extern "C" {
 /* The same on all ranks. */
 struct starspec_mpi_distribution {
 	const int *ranks; /* the owner of each tile, numbered with axis 0 fastest; NULL: blocks of consecutive tiles */
-	/* StarPU-MPI tags that the application leaves free. Arrays may share a range. A count of 0: the default range.
-	 */
+	/* StarPU-MPI tags that the application leaves free. Arrays may share a range. A count of 0: the default. */
 	int64_t first_tag, tag_count;
 	uint64_t reserved[8];
 };

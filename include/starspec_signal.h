@@ -20,8 +20,8 @@ enum starspec_convolve_mode {
 struct starspec_convolve_spec {
 	unsigned axes; /* bit d: axis d; 0: all. On the others an input of extent 1 is broadcast. */
 	enum starspec_convolve_mode mode;
-	size_t block; /* linear modes: the transform length for overlap-save on the longest axis, at least 2m; 0: chosen
-		       */
+	/* Linear modes: the transform length for overlap-save on the longest axis, at least 2m; 0: chosen. */
+	size_t block;
 	uint64_t reserved[8];
 };
 

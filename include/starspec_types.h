@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define STARSPEC_VERSION_MAJOR 0
+#define STARSPEC_VERSION_MINOR 1
+#define STARSPEC_VERSION_PATCH 0
+
 #define STARSPEC_MAX_DIMS 8
 
 /* C64 is two floats, C128 two doubles. */

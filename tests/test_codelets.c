@@ -184,7 +184,8 @@ static void the_applications_function_as_an_operation(void **state)
 	int verdict = -EDOM;
 	struct starspec_function function = {
 		.cpu = on_tiles, .cuda = on_tiles, .arg = &verdict, .arg_size = sizeof verdict};
-	const struct starspec_operand operands[] = {{data.real, STARPU_RW}, {data.half, STARPU_W}};
+	const struct starspec_operand operands[] = {{.array = data.real, .mode = STARPU_RW},
+						    {.array = data.half, .mode = STARPU_W}};
 	assert_ok(starspec_apply(&function, 2, operands, options));
 	verdict = 0;
 	assert_refused(starspec_wait(), EDOM, "the application's function");
@@ -195,8 +196,9 @@ static void the_applications_function_as_an_operation(void **state)
 	assert_ok(starspec_chain_create(&chain));
 	const struct starspec_options record = {.chain = chain};
 	assert_ok(starspec_chain_temporary(&temporary, chain, STARSPEC_C128, 2, half_layout.shape, NULL));
-	assert_ok(
-		starspec_apply(&function, 2, (struct starspec_operand[]){operands[0], {temporary, STARPU_W}}, &record));
+	assert_ok(starspec_apply(&function, 2,
+				 (struct starspec_operand[]){operands[0], {.array = temporary, .mode = STARPU_W}},
+				 &record));
 	assert_ok(starspec_copy(data.half, temporary, &record));
 	assert_ok(starspec_chain_submit(chain, options));
 	assert_ok(starspec_chain_destroy(chain));

@@ -1,6 +1,8 @@
 /* Bad input is refused with a reason and changes nothing; a task's failure follows its data. */
 #include "support.h"
 
+#include <string.h>
+
 #include <stdatomic.h>
 
 static const value_t four[] = {1, 2, 3, 4};
@@ -265,6 +267,78 @@ static void the_last_view_of_registered_memory_does_not_wait_for_a_hold(void **s
 	assert_memory_equal(memory, ((double[]){4, 3, 2, 1}), sizeof memory);
 }
 
+static starspec_array_t register_doubles(double *memory, size_t count)
+{
+	starspec_array_t array;
+	assert_ok(starspec_array_register(&array, memory, STARSPEC_F64, 1, &count,
+					  &(struct starspec_tiling){.tile = {2}}));
+	return array;
+}
+
+static int increment(starspec_array_t x)
+{
+	return starspec_assign("x += 1", (struct starspec_arg[]){{.name = "x", .array = x}, {0}}, &on_cpu);
+}
+
+static void memory_registered_twice_can_only_be_read(void **state)
+{
+	(void)state;
+	double memory[] = {1, 2, 3, 4, 5, 6};
+	starspec_array_t left = register_doubles(memory, 3), middle = register_doubles(memory + 2, 2);
+	starspec_array_t right = register_doubles(memory + 3, 3), copy = array_of(STARSPEC_F64, 1, &(size_t){2}, NULL);
+	assert_refused(increment(left), EINVAL, "registered as another array");
+	assert_refused(increment(middle), EINVAL, "registered as another array");
+	assert_refused(starspec_array_write(right, (double[3]){0}), EINVAL, "registered as another array");
+	assert_ok(starspec_copy(copy, middle, &on_cpu));
+	assert_values(copy, ((value_t[]){3, 4}), 0);
+
+	/* A view keeps the data alive, but the memory is the application's again. */
+	starspec_array_t view;
+	assert_ok(starspec_array_slice(&view, middle, 0, 0, 1, 1));
+	assert_ok(starspec_array_destroy(middle));
+	assert_ok(increment(left));
+	assert_ok(increment(right));
+	destroy_arrays(left, right, view, copy);
+	assert_memory_equal(memory, ((double[]){2, 3, 4, 5, 6, 7}), sizeof memory);
+}
+
+static int fail_with_reason(const struct starspec_tile *tiles, const void *reason, void *stream)
+{
+	(void)tiles, (void)stream;
+	if (reason)
+		starspec_set_last_error(reason);
+	return -EDOM;
+}
+
+static void a_function_that_fails_says_why(void **state)
+{
+	(void)state;
+	struct starspec_operand operand = {.array = array_of(STARSPEC_F64, 0, NULL, NULL), .mode = STARPU_W};
+	struct starspec_function function = {.cpu = fail_with_reason, .arg = "too hot"};
+	assert_refused(starspec_apply(&function, 1, &operand, NULL), EINVAL, "arg_size is 0");
+	function.arg_size = sizeof "too hot";
+	assert_ok(starspec_apply(&function, 1, &operand, &(struct starspec_options){.name = "heat"}));
+	assert_refused(starspec_wait(), EDOM, "function heat returned -33: too hot");
+	/* Whichever worker it lands on, the earlier reason is not repeated. */
+	for (int i = 0; i < 8; i++) {
+		assert_ok(starspec_apply(&(struct starspec_function){.cpu = fail_with_reason}, 1, &operand, NULL));
+		assert_refused(starspec_wait(), EDOM, "function returned -33");
+		assert_null(strstr(starspec_last_error(), ": "));
+	}
+	operand.reserved[1] = 1;
+	assert_refused(starspec_apply(&function, 1, &operand, NULL), EINVAL, "reserved");
+	assert_ok(starspec_array_destroy(operand.array));
+}
+
+static void the_headers_have_the_librarys_version(void **state)
+{
+	(void)state;
+	char version[32];
+	(void)snprintf(version, sizeof version, "%d.%d.%d", STARSPEC_VERSION_MAJOR, STARSPEC_VERSION_MINOR,
+		       STARSPEC_VERSION_PATCH);
+	assert_string_equal(version, starspec_version());
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -272,6 +346,9 @@ int main(void)
 		cmocka_unit_test(wrong_views_and_access),
 		cmocka_unit_test(stop_may_lie_past_the_edge_where_no_index_does),
 		cmocka_unit_test(wrong_transforms),
+		cmocka_unit_test(memory_registered_twice_can_only_be_read),
+		cmocka_unit_test(a_function_that_fails_says_why),
+		cmocka_unit_test(the_headers_have_the_librarys_version),
 		ON_EACH_WORKER(an_array_that_was_never_written),
 		ON_EACH_WORKER(a_failure_follows_the_data),
 		ON_EACH_WORKER(a_callback_may_submit_but_not_block),

@@ -181,7 +181,8 @@ static void one_operation_keeps_to_the_task_limit(void **state)
 	int most = 0;
 	starspec_array_t x;
 	assert_ok(starspec_array_create(&x, STARSPEC_F32, 1, &(size_t){200}, &(struct starspec_tiling){.tile = {1}}));
-	assert_ok(starspec_apply(&(struct starspec_function){.cpu = dawdle}, 1, &(struct starspec_operand){x, STARPU_W},
+	assert_ok(starspec_apply(&(struct starspec_function){.cpu = dawdle}, 1,
+				 &(struct starspec_operand){.array = x, .mode = STARPU_W},
 				 &(struct starspec_options){.customize = note_submitted, .customize_arg = &most}));
 	assert_int_equal(total_stats().tasks, 200);
 	assert_in_range(most, 1, 24);

@@ -194,6 +194,8 @@ static int transfer(starspec_array_t array, void *packed, enum starpu_data_acces
 	TRY(check_may_block(call));
 	if (shape_count(array->view.layout.shape))
 		TRY(check_pointer(packed, "packed"));
+	if (mode == STARPU_W)
+		TRY(claim_check_writable(&array->storage->claim));
 	if (mode == STARPU_R && array->storage->distribution)
 		return distributed_read(array, packed);
 	return array_transfer(array, packed, mode);
@@ -224,7 +226,7 @@ int starspec_array_destroy(starspec_array_t array)
 	array_release(array);
 	if (gives_memory_back) {
 		TRY(array_flush(array));
-		storage_unpin(storage);
+		storage_give_back(storage);
 	}
 	array_free(array);
 	return 0;

@@ -235,7 +235,8 @@ static int bind_operands(struct request *request, unsigned count, const struct s
 	TRY(request_reserve(request, count));
 	for (unsigned i = 0; i < count; i++) {
 		enum starpu_data_access_mode mode = operands[i].mode;
-		if (check_array(operands[i].array, "its array"))
+		if (check_array(operands[i].array, "its array") ||
+		    check_reserved(operands[i].reserved, sizeof operands[i].reserved, "it"))
 			return fail(EINVAL, "operands[%u]: %s", i, error_message());
 		if (mode != STARPU_R && mode != STARPU_W && mode != STARPU_RW)
 			return fail(EINVAL, "operands[%u].mode is %d, not STARPU_R, STARPU_W or STARPU_RW", i,
@@ -257,6 +258,10 @@ static int apply(const struct starspec_function *function, unsigned count, const
 		return fail(EINVAL, "function.cpu and function.cuda are both NULL");
 	if (function->arg_size)
 		TRY(check_pointer(function->arg, "function.arg"));
+	else if (function->arg)
+		return fail(
+			EINVAL,
+			"function.arg is set, but function.arg_size is 0: the function gets a copy of that many bytes");
 	if (count < 1 || count > CALL_MAX_OPERANDS)
 		return fail(EINVAL, "count is %u, not 1 to %d", count, CALL_MAX_OPERANDS);
 	const struct call call = {function->cpu, function->cuda, function->whole_axes, function->arg_size};

@@ -118,6 +118,7 @@ static int register_tile(struct storage *storage, size_t tile)
 		return -ENOMEM;
 	}
 	storage->tiles[tile]->written = in_host;
+	storage->tiles[tile]->claim = in_host ? &storage->claim : NULL;
 	storage->tiles[tile]->padded = !buffer_is_packed(&buffer);
 	return 0;
 }
@@ -143,6 +144,8 @@ int storage_create_from(const struct storage *geometry, struct storage **result)
 			return status;
 		}
 	}
+	if (storage->host)
+		claim_make(&storage->claim, storage->host, host_bytes(storage));
 	storage->pinned = storage->host && storage->tile_count && gpus_pin(storage->host, host_bytes(storage));
 	*result = storage;
 	return 0;
@@ -217,11 +220,12 @@ struct storage *storage_retain(struct storage *storage)
 	return storage;
 }
 
-void storage_unpin(struct storage *storage)
+void storage_give_back(struct storage *storage)
 {
 	if (storage->pinned)
 		gpus_unpin(storage->host, host_bytes(storage));
 	storage->pinned = false;
+	claim_drop(&storage->claim);
 }
 
 static void retire_tile(enum storage_kind kind, struct datum *datum)
@@ -231,6 +235,8 @@ static void retire_tile(enum storage_kind kind, struct datum *datum)
 	bool running = starpu_is_initialized();
 	/* A task's callback may get here while the submitting thread still uses the datum. */
 	submission_lock();
+	if (kind == STORAGE_REGISTERED)
+		datum->claim = NULL;
 	/* First, since the handle's address is free for reuse once it is unregistered. */
 	datum_close(datum);
 	if (running && kind == STORAGE_OWNED)
@@ -244,7 +250,7 @@ static void retire(struct storage *storage)
 {
 	for (size_t i = 0; storage->tiles && i < storage->tile_count && storage->tiles[i]; i++)
 		retire_tile(storage->kind, storage->tiles[i]);
-	storage_unpin(storage);
+	storage_give_back(storage);
 	free(storage->tiles);
 	storage->tiles = NULL;
 	free(storage->distribution);

@@ -3,6 +3,7 @@
 #define STARSPEC_ARRAY_STORAGE_H
 
 #include "array/distribution.h"
+#include "base/claim.h"
 #include "worker/buffer.h"
 
 #include <sys/queue.h>
@@ -19,6 +20,7 @@ struct storage {
 	struct datum **tiles; /* NULL for a temporary, and once retired */
 	void *host;	      /* registered memory */
 	struct box host_box;  /* the part of the array that it holds, packed */
+	struct claim claim;   /* on that memory, until the application has it back */
 	bool pinned, retired;
 	uint64_t chain;			   /* a temporary's */
 	struct distribution *distribution; /* NULL where this process holds every tile */
@@ -40,7 +42,8 @@ int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const siz
 struct storage *storage_retain(struct storage *storage);
 /* Dropping the last reference to registered memory blocks; on a worker that is left to storages_collect(). */
 void storage_release(struct storage *storage);
-void storage_unpin(struct storage *storage);
+/* Unpins registered memory and drops the claim on it. */
+void storage_give_back(struct storage *storage);
 void storages_collect(void);
 /* For shutdown: gives every handle back. The structs stay until they are released. */
 void storages_retire(void);

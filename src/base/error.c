@@ -28,3 +28,16 @@ struct saved_error error_save(void)
 	memcpy(saved.text, message, sizeof message);
 	return saved;
 }
+
+void error_clear(void)
+{
+	message[0] = '\0';
+}
+
+int error_of_function(int status, const char *function, const char *name)
+{
+	if (!status)
+		return 0;
+	return fail(status < 0 ? -status : EIO, "%s%s%s returned %d%s%s", function, *name ? " " : "", name, status,
+		    *message ? ": " : "", message);
+}

@@ -9,6 +9,9 @@ enum { ERROR_MESSAGE_SIZE = 512 };
 /* The arguments may include error_message() itself, to add context. */
 void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *error_message(void);
+/* Around a call of the application's function: its status, with any message that it left, becomes our failure. */
+void error_clear(void);
+int error_of_function(int status, const char *function, const char *name);
 /* A copy of the message, to outlast a clean-up that may set another. */
 struct saved_error {
 	char text[ERROR_MESSAGE_SIZE];

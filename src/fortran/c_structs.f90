@@ -59,6 +59,7 @@ module starspec_c_structs
   type, bind(c) :: c_operand
     type(c_ptr) :: array = c_null_ptr
     integer(c_int) :: mode = 0
+    integer(c_int64_t) :: reserved(2) = 0
   end type
 
   type, bind(c) :: c_convolve_spec

@@ -5,6 +5,7 @@ module starspec_types
   private :: c_double, c_int, c_int64_t, c_intptr_t, c_null_ptr, c_ptr, c_size_t
 
   include "errno.inc"
+  integer(c_int), parameter :: STARSPEC_VERSION_MAJOR = 0, STARSPEC_VERSION_MINOR = 1, STARSPEC_VERSION_PATCH = 0
   integer(c_int), parameter :: STARSPEC_MAX_DIMS = 8, STARSPEC_ALL_WORKERS = -1
 
   enum, bind(c)

@@ -21,9 +21,7 @@ int call_run(starspec_tile_function function, const struct step *step, const str
 	struct starspec_tile tiles[CALL_MAX_OPERANDS];
 	for (unsigned i = 0; i < step->access_count; i++)
 		tiles[i] = tile_of(step, &step->accesses[i], frame);
-	int status = function(tiles, step->argument, frame->stream);
-	if (!status)
-		return 0;
-	return fail(status < 0 ? -status : EIO, "the application's function %s%sreturned %d", step->name,
-		    *step->name ? " " : "", status);
+	error_clear();
+	return error_of_function(function(tiles, step->argument, frame->stream), "the application's function",
+				 step->name);
 }

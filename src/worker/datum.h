@@ -2,6 +2,7 @@
 #ifndef STARSPEC_WORKER_DATUM_H
 #define STARSPEC_WORKER_DATUM_H
 
+#include "base/claim.h"
 #include "base/error.h"
 
 #include <starpu.h>
@@ -12,6 +13,7 @@ struct datum {
 	starpu_data_handle_t handle;
 	bool written;  /* something submitted gives it a value, as far as we can know; under the submit lock */
 	bool promised; /* the same, on trial, while an operation's tasks are checked */
+	const struct claim *claim; /* of the registered memory that it is a tile of, or NULL */
 	bool at_home_on_host;
 	bool padded;	    /* some copy has leading dimensions */
 	bool staged_on_gpu; /* a GPU holds it padded or misaligned, and works on a packed copy */

@@ -17,9 +17,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int create_here(struct worker *worker, void *arg)
 {
 	struct starspec_hook *hook = arg;
+	error_clear();
 	int status = hook->spec.create(&hook->objects[worker->id], worker->stream, hook->spec.arg);
 	hook->created[worker->id] = !status;
-	return status ? fail(status < 0 ? -status : EIO, "the hook's create function returned %d", status) : 0;
+	return error_of_function(status, "the hook's create function", "");
 }
 
 static int destroy_here(struct worker *worker, void *arg)

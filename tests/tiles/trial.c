@@ -295,8 +295,9 @@ static void try_function(struct trial *trial)
 		arrays[i] = operand_of(trial, STARSPEC_F64, trial->shape, true);
 	trial->tolerance = 0;
 	FOR_EACH_SIDE (s) {
-		const struct starspec_operand operands[] = {
-			{arrays[0].side[s], STARPU_RW}, {arrays[1].side[s], STARPU_R}, {arrays[2].side[s], STARPU_W}};
+		const struct starspec_operand operands[] = {{.array = arrays[0].side[s], .mode = STARPU_RW},
+							    {.array = arrays[1].side[s], .mode = STARPU_R},
+							    {.array = arrays[2].side[s], .mode = STARPU_W}};
 		assert_ok(starspec_apply(&function, 3, operands, &trial->options[s]));
 	}
 }

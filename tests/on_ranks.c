@@ -4,6 +4,7 @@
 #include <starspec_mpi.h>
 #include <starspec_signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_TILES = 4096, N = 12 };
 
@@ -91,6 +92,38 @@ static void arrays_sit_on_local_memory(void **state)
 	assert_ok(starspec_array_destroy(in));
 	free(expected);
 	free(local);
+}
+
+/* Checks the result, and returns the bytes of this rank's exchange buffers. */
+static size_t buffer_bytes_of_transform(bool destroys)
+{
+	starspec_array_t in = ramp(NULL), out = ramp(NULL);
+	starspec_chain_t chain;
+	char description[8192] = "";
+	assert_ok(starspec_chain_create(&chain));
+	assert_ok(starspec_fft_forward(out, in, &(struct starspec_fft_spec){.destroy_input = destroys},
+				       &(struct starspec_options){.chain = chain}));
+	assert_ok(starspec_chain_submit(chain, NULL));
+	value_t *expected = transformed_ramp();
+	assert_values(out, expected, 2e-15);
+	free(expected);
+	FILE *stream = fmemopen(description, sizeof description - 1, "w");
+	assert_ok(starspec_chain_print(chain, stream, NULL));
+	assert_int_equal(fclose(stream), 0);
+	assert_ok(starspec_chain_destroy(chain));
+	destroy_arrays(in, out);
+	const char *bytes = strstr(description, ", of ");
+	assert_non_null(bytes);
+	return strtoul(bytes + strlen(", of "), NULL, 10);
+}
+
+static void a_destroyed_input_takes_the_place_of_buffers(void **state)
+{
+	(void)state;
+	size_t share = sizeof(double complex) * N * N * N / (size_t)rank_count;
+	size_t kept = buffer_bytes_of_transform(false), destroyed = buffer_bytes_of_transform(true);
+	/* Where a GPU may run the tasks, they pack their pieces and borrow no tile. */
+	assert_in_range(kept - destroyed, starpu_cuda_worker_get_count() ? 0 : share, share);
 }
 
 static void tags_are_used_again(void **state)
@@ -230,6 +263,7 @@ static void a_task_that_starpu_refuses_reaches_all(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(arrays_sit_on_local_memory),
+					   cmocka_unit_test(a_destroyed_input_takes_the_place_of_buffers),
 					   cmocka_unit_test(tags_are_used_again),
 					   cmocka_unit_test(one_ranks_bad_argument_reaches_all),
 					   cmocka_unit_test(a_failed_task_reaches_all),

@@ -143,9 +143,10 @@ static int transform_some(struct planner *planner, struct remainder *left)
 static void mark_spoilable(struct planner *planner, const struct access *in)
 {
 	const struct sheet *sheet = &planner->sheets[in->slot];
-	if (access_bytes(in) != storage_bytes(&sheet->geometry) || planner->setting.rank_count > 1)
+	if (access_bytes(in) != storage_bytes(&sheet->geometry))
 		return;
-	for (size_t i = 0; i < sheet->geometry.tile_count; i++)
+	size_t copies = sheet->replicated ? (size_t)planner->setting.rank_count : 1;
+	for (size_t i = 0; i < copies * sheet->geometry.tile_count; i++)
 		planner->cells[sheet->first_cell + i].spoilable = true;
 }
 

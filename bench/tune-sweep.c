@@ -61,14 +61,17 @@ static bool time_candidate(struct sweep *sweep, int candidate, enum phase phase)
 
 static bool sweep_all(struct sweep *sweep)
 {
+	/* Listed first, since a trial changes the environment that space_allows() reads. */
+	struct setting setting = {0};
+	do
+		if (space_allows(sweep->space, &setting))
+			record_candidate(&sweep->record, &setting);
+	while (space_next(sweep->space, &setting, 0, sweep->space->count));
 	for (int round = 1; round <= SWEEP_ROUNDS; round++) {
 		double start = clock_seconds();
-		struct setting setting = {0};
-		do {
-			if (space_allows(sweep->space, &setting) &&
-			    !time_candidate(sweep, record_candidate(&sweep->record, &setting), PHASE_SEARCH))
+		for (int candidate = 0; candidate < sweep->record.candidate_count; candidate++)
+			if (!time_candidate(sweep, candidate, PHASE_SEARCH))
 				return false;
-		} while (space_next(sweep->space, &setting, 0, sweep->space->count));
 		printf("  round %d of %d of the sweep took %.0f s\n", round, SWEEP_ROUNDS, clock_seconds() - start);
 	}
 	return true;

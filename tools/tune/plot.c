@@ -1,9 +1,9 @@
-/* A bar for each setting's speed, with a dot for each of its runs. Speed, not time: a terrible setting is a short bar.
- */
+/* A bar for each setting's speed, with a dot for each run. Speed, not time: a terrible setting is a short bar. */
 #include "quote.h"
 #include "report.h"
 #include "util.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ enum {
 	BAR_HEIGHT = 14,
 	LINE_HEIGHT = 18
 };
-enum { MAX_ROWS = 24, TITLE_LETTERS = 85, LABEL_LETTERS = 48, ADVICE_LETTERS = 100 };
+enum { MAX_ROWS = 24, TITLE_LETTERS = 85, LABEL_LETTERS = 60, ADVICE_LETTERS = 100 };
 
 #define CHOSEN_COLOUR "#2a78c2"
 #define DEFAULT_COLOUR "#8a8f98"
@@ -76,6 +76,16 @@ static void put_text(FILE *out, double x, double y, const char *attributes, cons
 	fputs("</text>\n", out);
 }
 
+/* A new string of attributes, with a font of at most `size` in which the text fits. The widths suit a wide, bold font.
+ */
+static char *fit_font(const char *attributes, double size, double room, const char *text, size_t limit)
+{
+	double ems = 0;
+	for (size_t i = 0; i < limit && text[i]; i++)
+		ems += isupper((unsigned char)text[i]) ? 0.76 : 0.63;
+	return format_text("%s font-size=\"%.1f\"", attributes, ems * size > room ? room / ems : size);
+}
+
 static void put_rule(const struct chart *chart, double speed, const char *attributes)
 {
 	fprintf(chart->out, "<path d=\"M%.1f %dV%d\" %s/>\n", x_of(chart, speed), chart->top - 4, chart->bottom + 4,
@@ -129,7 +139,9 @@ static void draw_row(const struct chart *chart, int row)
 	const char *weight =
 		index == search->choice ? "text-anchor=\"end\" font-weight=\"bold\"" : "text-anchor=\"end\"";
 	char *label = setting_describe(search->space, &candidate->setting, true);
-	put_text(chart->out, BARS_LEFT - 10, middle + 4, weight, label, LABEL_LETTERS);
+	char *font = fit_font(weight, 12, BARS_LEFT - MARGIN, label, LABEL_LETTERS);
+	put_text(chart->out, BARS_LEFT - 10, middle + 4, font, label, LABEL_LETTERS);
+	free(font);
 	free(label);
 	if (candidate->fault < 0)
 		draw_bar(chart, index, middle, weight);
@@ -169,7 +181,9 @@ void report_plot(FILE *out, const struct report *report)
 		"font-family=\"sans-serif\" font-size=\"12\" fill=\"#1d2129\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
 		WIDTH, height, WIDTH, height);
-	put_text(out, MARGIN, 30, "font-size=\"15\" font-weight=\"bold\"", title, TITLE_LETTERS);
+	char *font = fit_font("font-weight=\"bold\"", 15, WIDTH - 2 * MARGIN, title, TITLE_LETTERS);
+	put_text(out, MARGIN, 30, font, title, TITLE_LETTERS);
+	free(font);
 	draw_advice(out, advice);
 	if (report->search->verdict != VERDICT_NONE)
 		draw_axis(&chart);

@@ -134,6 +134,78 @@ static void looks_beyond_the_first_valley(void **state)
 	assert_in_range(count_choices(simulation, "workers=8 own-thread=1 sched=eager"), 0.9 * SEEDS, SEEDS);
 }
 
+/* A random program, in logarithms of its time, by workers, thread mode, pipeline and scheduler. */
+static struct {
+	double cost[4][2][3][3];
+	unsigned short state[3];
+} drawn;
+
+static double draw_normal(double mean, double deviation)
+{
+	return mean + log(landscape_noise(drawn.state, deviation));
+}
+
+/* Small tasks gain only with a thread a worker, and then the scheduler matters. Large ones gain from any second worker.
+ */
+static void draw_program(bool small_tasks)
+{
+	static const double with_threads[] = {0, -0.4, -0.73, -0.6};
+	double pipelines[3] = {0}, schedulers[3] = {0};
+	pipelines[1] = draw_normal(0, 0.04);
+	pipelines[2] = draw_normal(0.1, 0.1);
+	schedulers[1] = draw_normal(0, 0.05);
+	schedulers[2] = draw_normal(0.3, 0.2);
+	for (int pair = 0; pair < 4 * 2; pair++) {
+		int workers = pair / 2, threads = pair % 2;
+		bool rough = small_tasks && threads;
+		double mean = rough ? with_threads[workers] : small_tasks ? -0.03 : -0.27;
+		double base = workers ? draw_normal(mean, rough ? 0.1 : 0.04) : 0;
+		double own_pipelines[3] = {0}, own_schedulers[3] = {0};
+		for (int i = 1; i < 3; i++) {
+			own_pipelines[i] = draw_normal(pipelines[i], 0.04);
+			own_schedulers[i] = draw_normal(schedulers[i], rough ? 0.18 : 0.03);
+		}
+		for (int i = 0; i < 3 * 3; i++)
+			drawn.cost[workers][threads][i / 3][i % 3] =
+				base + own_pipelines[i / 3] + own_schedulers[i % 3];
+	}
+}
+
+static double drawn_cost(const struct setting *setting)
+{
+	const unsigned char *choice = setting->choice;
+	return drawn.cost[choice[WORKERS]][choice[THREADS]][choice[PIPELINE]][choice[SCHEDULER]];
+}
+
+static double drawn_program(const struct space *space, const struct trial *trial, const struct setting *setting)
+{
+	(void)space, (void)trial;
+	return exp(draw_normal(drawn_cost(setting), setting->choice[THREADS] ? 0.07 : 0.02));
+}
+
+static void most_random_programs_are_tuned_to_five_percent(void **state)
+{
+	(void)state;
+	enum { PROGRAMS = 1000 };
+	struct simulation simulation = {.cost = drawn_program, .trial_seconds = 0.5};
+	int close = 0;
+	for (int program = 0; program < PROGRAMS; program++) {
+		draw_program(program % 2);
+		const struct search *search = simulate(&simulation, program);
+		struct setting setting = {0};
+		double best = INFINITY;
+		do
+			if (space_allows(search->space, &setting))
+				best = fmin(best, drawn_cost(&setting));
+		while (space_next(search->space, &setting, 0, search->space->count));
+		close += drawn_cost(choice_of(search)) - best <= log(1.05);
+		assert_in_range(search->record.trial_count, 1, SWEEP_REPEATS * space_size(search->space) / 3);
+	}
+	print_message("%d of %d choices are within 5%% of the best\n", close, PROGRAMS);
+	assert_in_range(close, 0.82 * PROGRAMS, PROGRAMS);
+	finish(&simulation);
+}
+
 static double plateau(const struct space *space, const struct trial *trial, const struct setting *setting)
 {
 	(void)space, (void)trial;
@@ -300,6 +372,7 @@ int main(void)
 		TEST(noise_alone_rarely_changes_the_default),
 		TEST(a_tie_goes_to_the_simplest),
 		TEST(looks_beyond_the_first_valley),
+		TEST(most_random_programs_are_tuned_to_five_percent),
 		TEST(a_gain_of_seven_percent_is_found),
 		TEST(workers_are_tried_again_under_a_better_scheduler),
 		TEST(a_winner_that_does_not_repeat_is_refuted),

@@ -21,11 +21,19 @@ void record_free(struct record *record)
 	*record = (struct record){0};
 }
 
-int record_candidate(struct record *record, const struct setting *setting)
+int record_find(const struct record *record, const struct setting *setting)
 {
 	for (int i = 0; i < record->candidate_count; i++)
 		if (!memcmp(record->candidates[i].setting.choice, setting->choice, sizeof setting->choice))
 			return i;
+	return -1;
+}
+
+int record_candidate(struct record *record, const struct setting *setting)
+{
+	int known = record_find(record, setting);
+	if (known >= 0)
+		return known;
 	record->candidates = resize(record->candidates, record->candidate_count + 1, sizeof *record->candidates);
 	record->candidates[record->candidate_count] = (struct candidate){.setting = *setting, .fault = -1};
 	return record->candidate_count++;

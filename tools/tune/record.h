@@ -44,7 +44,8 @@ struct summary {
 };
 
 void record_free(struct record *record);
-/* The index of the setting's candidate, which is added if new. */
+/* The index of the setting's candidate. If it is new, the first gives -1 and the second adds it. */
+int record_find(const struct record *record, const struct setting *setting);
 int record_candidate(struct record *record, const struct setting *setting);
 void record_trial(struct record *record, const struct trial *trial);
 

@@ -1,27 +1,29 @@
 /*
  * A descent tries each parameter's values once around the current setting; coupled parameters go through all their
- * combinations. A race then repeats the settings that noise could still make the best. The two alternate until the
- * race's winner has no untried neighbour. Last, the winner meets the default in fresh runs, since the best of many
- * noisy figures is always flattered.
+ * combinations. The search then widens to other combinations of the values that did well. A race repeats the settings
+ * that noise could still make the best, and alternates with descents until its winner has no untried neighbour.
+ * Last, the winner meets the default in fresh runs, since the best of many noisy figures is always flattered.
  */
 #include "search.h"
 
+#include "promising.h"
 #include "util.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MIN_REPEATS = 3, MAX_REPEATS = 7, RACE_WIDTH = 4 };
+/* However few settings there are, this many trials may follow the first descent. The last are kept for confirming. */
+enum { LATER_TRIALS = 45, CONFIRM_TRIALS = 8 };
 
 /* Differences of logarithms. One below TIE is not worth a changed setting, however quiet the machine. */
 static const double TIE = 0.02;
 /* A race goes on until it can tell differences of this size. */
 static const double RESOLUTION = 0.04;
-/* Within this of the best, a change of the later parameters can still turn the order round. */
-static const double CLOSE = 0.3;
-/* In standard errors: a difference is real beyond the first, and a setting has no chance beyond the second. */
-static const double SIGNIFICANT = 2, HOPELESS = 3;
+/* In standard errors. Beyond these a difference is probably real, is taken as real, and leaves a setting no chance. */
+static const double LIKELY = 1, SIGNIFICANT = 2, HOPELESS = 3;
 
 static struct summary summary_of(const struct search *search, int candidate)
 {
@@ -49,6 +51,12 @@ static bool is_slower(const struct search *search, struct summary slow, struct s
 	return log(slow.median / fast.median) > fmax(TIE, errors * standard_error(search, slow.count, fast.count));
 }
 
+/* A small lead must be certain, since the best of many is flattered. To ask that of a large one would give it away. */
+static bool is_tie(const struct search *search, struct summary slow, struct summary fast)
+{
+	return !is_slower(search, slow, fast, log(slow.median / fast.median) < RESOLUTION ? HOPELESS : LIKELY);
+}
+
 /* What a trial will cost, going by the default's latest. */
 static double expected_seconds(const struct search *search)
 {
@@ -67,9 +75,16 @@ static double seconds_left(const struct search *search, enum phase phase)
 	return search->budget - search->spent - (phase == PHASE_CONFIRM ? 0 : reserve);
 }
 
-/* Returns false if there was no time for it. */
+static int trials_left(const struct search *search, enum phase phase)
+{
+	return search->most_trials - search->record.trial_count - (phase == PHASE_CONFIRM ? 0 : CONFIRM_TRIALS);
+}
+
+/* Returns false if there was no time or trial left for it. */
 static bool run_trial(struct search *search, int candidate, enum phase phase)
 {
+	if (trials_left(search, phase) <= 0)
+		return false;
 	double left = seconds_left(search, phase);
 	if (search->stopped || left <= expected_seconds(search)) {
 		search->cut_short |= search->stopped || phase != PHASE_CONFIRM;
@@ -126,8 +141,8 @@ static void measure_default(struct search *search)
 		run_trial(search, DEFAULT_CANDIDATE, PHASE_SEARCH);
 }
 
-/* The simplest of the listed candidates that is not slower than their best by that many errors; -1 if none is sound. */
-static int simplest_near_best(const struct search *search, const int *list, int count, double errors)
+/* The simplest of the listed candidates that ties with their best; -1 if none is sound. */
+static int simplest_near_best(const struct search *search, const int *list, int count)
 {
 	int best = -1;
 	for (int i = 0; i < count; i++)
@@ -138,7 +153,7 @@ static int simplest_near_best(const struct search *search, const int *list, int 
 	for (int i = 0; best >= 0 && i < count; i++)
 		if (record_is_sound(&search->record, list[i]) &&
 		    complexity_of(search, list[i]) < complexity_of(search, simplest) &&
-		    !is_slower(search, summary_of(search, list[i]), summary_of(search, best), errors))
+		    is_tie(search, summary_of(search, list[i]), summary_of(search, best)))
 			simplest = list[i];
 	return simplest;
 }
@@ -157,52 +172,45 @@ static int explore(struct search *search, int centre, int first, int end)
 		tried[count] = record_candidate(&search->record, &setting);
 		try_once(search, tried[count++]);
 	} while (!search->cut_short && space_next(search->space, &setting, first, end));
-	int next = simplest_near_best(search, tried, count, SIGNIFICANT);
+	int next = simplest_near_best(search, tried, count);
 	free(tried);
 	return next < 0 ? centre : next;
 }
 
-/* The end of the run of coupled parameters that starts at first. */
-static int group_end(const struct space *space, int first)
+static void descend(struct search *search, int centre)
 {
-	int end = first + 1;
-	while (end < space->count && space->parameters[end].coupled)
-		end++;
-	return end;
+	for (int first = 0; first < search->space->count && !search->cut_short;
+	     first = space_group_end(search->space, first))
+		centre = explore(search, centre, first, space_group_end(search->space, first));
 }
 
-static void descend(struct search *search, int centre, int first)
+/* Values that are each a little worse may be best together, as eight workers with the scheduler eager. */
+static void widen(struct search *search)
 {
-	for (; first < search->space->count && !search->cut_short; first = group_end(search->space, first))
-		centre = explore(search, centre, first, group_end(search->space, first));
+	struct setting setting;
+	/* Half of what is left stays for the race. */
+	int kept_trials = trials_left(search, PHASE_SEARCH) / 2;
+	double kept_seconds = seconds_left(search, PHASE_SEARCH) / 2;
+	while (!search->cut_short && trials_left(search, PHASE_SEARCH) > kept_trials &&
+	       seconds_left(search, PHASE_SEARCH) > kept_seconds &&
+	       find_promising(search->space, &search->record, &setting))
+		try_once(search, record_candidate(&search->record, &setting));
 }
 
-/* More workers may pay only with another pipeline or scheduler, so a close second in the first group gets its turn. */
-static void descend_from_runner_up(struct search *search)
+/* A new list of those that still have a chance: the fastest few, and each that is simpler than all faster ones. */
+static int *list_contenders(const struct search *search, int *count)
 {
-	int end = group_end(search->space, 0), runner_up = -1;
-	int count, *ranking = record_ranking(&search->record, &count);
-	for (int i = 1; i < count && runner_up < 0 && record_is_sound(&search->record, ranking[i]); i++)
-		if (memcmp(search->record.candidates[ranking[i]].setting.choice,
-			   search->record.candidates[ranking[0]].setting.choice, end) != 0 &&
-		    log(summary_of(search, ranking[i]).median / summary_of(search, ranking[0]).median) < CLOSE)
-			runner_up = ranking[i];
-	free(ranking);
-	if (runner_up >= 0)
-		descend(search, runner_up, end);
-}
-
-/* Lists the fastest few that still have a chance, and the simplest that has one. */
-static int list_contenders(const struct search *search, int contenders[RACE_WIDTH + 1])
-{
-	int ranked, count = 0, *ranking = record_ranking(&search->record, &ranked);
-	int simplest = simplest_near_best(search, ranking, ranked, HOPELESS);
-	for (int i = 0; i < ranked && record_is_sound(&search->record, ranking[i]); i++)
-		if (ranking[i] == simplest || (i < RACE_WIDTH && !is_slower(search, summary_of(search, ranking[i]),
-									    summary_of(search, ranking[0]), HOPELESS)))
-			contenders[count++] = ranking[i];
-	free(ranking);
-	return count;
+	int ranked, least_complexity = INT_MAX, *ranking = record_ranking(&search->record, &ranked);
+	*count = 0;
+	for (int i = 0; i < ranked && !has_failed(search, ranking[i]); i++) {
+		int complexity = complexity_of(search, ranking[i]);
+		if (is_slower(search, summary_of(search, ranking[i]), summary_of(search, ranking[0]), HOPELESS))
+			continue;
+		if (i < RACE_WIDTH || complexity < least_complexity)
+			ranking[(*count)++] = ranking[i];
+		least_complexity = complexity < least_complexity ? complexity : least_complexity;
+	}
+	return ranking;
 }
 
 static bool needs_repeat(const struct search *search, int candidate, bool alone)
@@ -217,18 +225,21 @@ static bool needs_repeat(const struct search *search, int candidate, bool alone)
 static void race(struct search *search)
 {
 	for (bool repeated = true; repeated && !search->cut_short;) {
-		int contenders[RACE_WIDTH + 1], count = list_contenders(search, contenders);
+		int count, *contenders = list_contenders(search, &count);
 		repeated = false;
 		for (int i = 0; i < count; i++)
 			if (needs_repeat(search, contenders[i], count == 1))
 				repeated |= run_trial(search, contenders[i], PHASE_SEARCH);
+		free(contenders);
 	}
 }
 
 static int choose(const struct search *search)
 {
-	int contenders[RACE_WIDTH + 1], count = list_contenders(search, contenders);
-	return simplest_near_best(search, contenders, count, SIGNIFICANT);
+	int count, *contenders = list_contenders(search, &count);
+	int choice = simplest_near_best(search, contenders, count);
+	free(contenders);
+	return choice;
 }
 
 static enum verdict confirm(struct search *search, int winner)
@@ -265,6 +276,9 @@ static void conclude(struct search *search)
 		}
 		search->verdict =
 			search->choice == DEFAULT_CANDIDATE ? VERDICT_DEFAULT : confirm(search, search->choice);
+		/* A winner that crashes must not use up its successor's confirmation. */
+		if (has_failed(search, search->choice))
+			search->most_trials += CONFIRM_TRIALS;
 	} while (has_failed(search, search->choice));
 
 	if (search->verdict == VERDICT_REFUTED && has_failed(search, DEFAULT_CANDIDATE))
@@ -275,15 +289,18 @@ static void conclude(struct search *search)
 
 void search_run(struct search *search)
 {
+	search->most_trials = INT_MAX;
 	measure_default(search);
-	for (int centre = DEFAULT_CANDIDATE, known = 0; centre >= 0 && !search->cut_short; centre = choose(search)) {
-		descend(search, centre, 0);
-		if (!known)
-			descend_from_runner_up(search);
-		if (search->record.candidate_count == known)
-			break;
-		known = search->record.candidate_count;
+	descend(search, DEFAULT_CANDIDATE);
+	/* As many as there are settings: a third of what a sweep needs for a median of three. */
+	search->most_trials = (int)fmax((double)space_size(search->space), search->record.trial_count + LATER_TRIALS);
+	widen(search);
+	for (int known = 0; known < search->record.candidate_count && !search->cut_short;) {
 		race(search);
+		known = search->record.candidate_count;
+		int centre = choose(search);
+		if (centre >= 0)
+			descend(search, centre);
 	}
 	conclude(search);
 }

@@ -22,6 +22,7 @@ struct search {
 
 	struct record record;
 	double spent;
+	int most_trials;
 	bool cut_short; /* the budget or a signal ended the search early */
 	bool stopped;	/* no more trials can run */
 	enum verdict verdict;

@@ -143,6 +143,14 @@ bool space_next(const struct space *space, struct setting *setting, int first, i
 	return false;
 }
 
+int space_group_end(const struct space *space, int first)
+{
+	int end = first + 1;
+	while (end < space->count && space->parameters[end].coupled)
+		end++;
+	return end;
+}
+
 bool space_allows(const struct space *space, const struct setting *setting)
 {
 	if (!setting_complexity(setting))
@@ -170,7 +178,7 @@ size_t space_size(const struct space *space)
 	struct setting setting = {0};
 	do
 		size += space_allows(space, &setting);
-	while (space_next(space, &setting, 0, space->count));
+	while (size < MAX_COUNTED && space_next(space, &setting, 0, space->count));
 	return size;
 }
 

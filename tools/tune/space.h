@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_PARAMETERS = 16, MAX_VALUES = 64 };
+enum { MAX_PARAMETERS = 16, MAX_VALUES = 64, MAX_COUNTED = 1000 };
 
 struct parameter {
 	char *name;
@@ -38,8 +38,11 @@ void space_free(struct space *space);
 
 /* Steps parameters first to end - 1 through all their combinations. Returns false on wrapping round to zeros. */
 bool space_next(const struct space *space, struct setting *setting, int first, int end);
+/* The end of the run of coupled parameters that starts at first. */
+int space_group_end(const struct space *space, int first);
 /* False for a setting with more threads than cores, and for one that cannot differ from a simpler one. */
 bool space_allows(const struct space *space, const struct setting *setting);
+/* The settings that it allows, counted up to MAX_COUNTED. */
 size_t space_size(const struct space *space);
 
 /* The value of a parameter, or NULL where it stays unset. */

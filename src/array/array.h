@@ -9,11 +9,11 @@ struct hold;
 
 struct starspec_array {
 	struct storage *storage;
+	bool is_view;
 	struct access view;    /* type, ndim and layout, in bytes of the whole storage as if packed */
 	size_t room[DIMS][2];  /* steps that stay inside the base, before and after the view */
 	ptrdiff_t pitch[DIMS]; /* the bytes of such a step: the stride, but kept on an axis of extent 1 */
-	bool is_view;
-	struct hold *hold; /* between acquire and release */
+	struct hold *hold;     /* between acquire and release */
 };
 
 /* Takes over the reference to storage, also on failure. */

@@ -82,7 +82,8 @@ static int start(const struct storage *geometry, struct storage **result)
 {
 	struct storage *storage = duplicate(geometry, 1, sizeof *geometry);
 	if (storage && storage->kind != STORAGE_TEMPORARY)
-		storage->tiles = allocate(storage->tile_count, sizeof(struct datum *));
+		storage->tiles = storage->tile_count == 1 ? &storage->lone_tile
+							  : allocate(storage->tile_count, sizeof(struct datum *));
 	if (!storage || (storage->kind != STORAGE_TEMPORARY && !storage->tiles)) {
 		free(geometry->distribution);
 		free(storage);
@@ -251,7 +252,8 @@ static void retire(struct storage *storage)
 	for (size_t i = 0; storage->tiles && i < storage->tile_count && storage->tiles[i]; i++)
 		retire_tile(storage->kind, storage->tiles[i]);
 	storage_give_back(storage);
-	free(storage->tiles);
+	if (storage->tiles != &storage->lone_tile)
+		free(storage->tiles);
 	storage->tiles = NULL;
 	free(storage->distribution);
 	storage->distribution = NULL;

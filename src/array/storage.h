@@ -10,21 +10,23 @@
 
 enum storage_kind { STORAGE_OWNED, STORAGE_REGISTERED, STORAGE_WRAPPED, STORAGE_TEMPORARY };
 
+/* What every call reads comes first: a group of thousands of arrays pays for each cache line that it touches. */
 struct storage {
 	enum storage_kind kind;
 	enum starspec_type type;
-	size_t shape[DIMS];
-	size_t tile[DIMS];    /* the last tile on an axis may be smaller */
-	size_t grid[DIMS];    /* tiles on each axis; they are numbered with axis 0 fastest */
-	size_t tile_count;    /* 0 where the shape is empty */
-	struct datum **tiles; /* NULL for a temporary, and once retired */
-	void *host;	      /* registered memory */
-	struct box host_box;  /* the part of the array that it holds, packed */
-	struct claim claim;   /* on that memory, until the application has it back */
 	bool pinned, retired;
-	uint64_t chain;			   /* a temporary's */
+	size_t tile_count;		   /* 0 where the shape is empty */
+	struct datum **tiles;		   /* NULL for a temporary, and once retired */
+	struct datum *lone_tile;	   /* the list, where there is one tile */
 	struct distribution *distribution; /* NULL where this process holds every tile */
+	size_t shape[DIMS];
 
+	size_t tile[DIMS];   /* the last tile on an axis may be smaller */
+	size_t grid[DIMS];   /* tiles on each axis; they are numbered with axis 0 fastest */
+	void *host;	     /* registered memory */
+	struct box host_box; /* the part of the array that it holds, packed */
+	struct claim claim;  /* on that memory, until the application has it back */
+	uint64_t chain;	     /* a temporary's */
 	atomic_uint references;
 	LIST_ENTRY(storage) listed; /* le_prev is NULL while it is in no list */
 };

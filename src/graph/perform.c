@@ -11,8 +11,10 @@ bool storage_is_plain(const struct storage *storage)
 
 int job_bind(struct job *job, const struct slot *slots, uint32_t where)
 {
-	for (unsigned b = 0; b < job->program->buffer_count; b++)
+	for (unsigned b = 0; b < job->program->buffer_count; b++) {
 		job->data[b] = ((struct storage *)slots[job->program->buffers[b].slot].owner)->tiles[0];
+		__builtin_prefetch(job->data[b]);
+	}
 	return job_prepare(job, where);
 }
 

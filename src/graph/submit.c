@@ -59,6 +59,11 @@ static struct ticket *make_ticket(const struct job *job, const char *name, const
 	invocation->clear = (bool *)(invocation->data + count);
 	if (scalar_bytes)
 		memcpy(scalars, job->scalars, scalar_bytes);
+	/* Each retain is atomic, so their cache misses would come one after the other. */
+	for (size_t b = 0; b < count; b++) {
+		__builtin_prefetch(job->data[b]);
+		__builtin_prefetch(&job->data[b]->references, 1);
+	}
 	for (size_t b = 0; b < count; b++)
 		invocation->data[b] = datum_retain(job->data[b]);
 	*name_copy = name ? memcpy(invocation->clear + count, name, name_bytes) : NULL;

@@ -19,6 +19,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -221,6 +222,25 @@ static void test_writers_never_show_half_a_file(void **state)
 	assert_int_equal(list(settings.kernel_cache_dir, "*").count, 1);
 }
 
+static void test_processes_share_a_cache(void **state)
+{
+	(void)state;
+	pid_t children[THREADS];
+	for (int i = 0; i < THREADS; i++) {
+		void *finished;
+		children[i] = fork();
+		if (!children[i])
+			_exit(!rewrite_and_read(&finished));
+		assert_true(children[i] > 0);
+	}
+	for (int i = 0; i < THREADS; i++) {
+		int status;
+		assert_int_equal(waitpid(children[i], &status, 0), children[i]);
+		assert_int_equal(status, 0);
+	}
+	assert_int_equal(list(settings.kernel_cache_dir, "*").count, 1);
+}
+
 static void *acquire_shared(void *result)
 {
 	struct kernel *kernel;
@@ -326,6 +346,7 @@ int main(void)
 		IN_FOLDER(test_an_unwritable_cache_is_harmless),
 		IN_FOLDER(test_disk_cache_is_bounded),
 		IN_FOLDER(test_writers_never_show_half_a_file),
+		IN_FOLDER(test_processes_share_a_cache),
 		IN_FOLDER(test_a_process_compiles_once),
 		IN_FOLDER(test_only_old_idle_kernels_are_dropped),
 		IN_FOLDER(test_names),

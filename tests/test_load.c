@@ -112,8 +112,8 @@ static void threads_submit_mixed_operations(void **state)
 	size_t host = memory_in_use(false);
 	size_t device = load->workers_a_gpu ? memory_in_use(true) : 0;
 	run_submitters(half + 1, shape_count);
-	/* StarPU caches a buffer for each size and task in flight; 500 tasks on 2000 shapes bound that. */
-	assert_in_range(memory_in_use(false), 0, host + host / 2 + (1 << 20));
+	/* For a GPU, StarPU caches a buffer for each size and task in flight; 500 tasks on 2000 shapes bound that. */
+	assert_in_range(memory_in_use(false), 0, host + (load->workers_a_gpu ? host / 2 : 0) + (1 << 20));
 	if (load->workers_a_gpu)
 		assert_in_range(memory_in_use(true), 0, device + device / 2 + (32 << 20));
 	assert_in_range(total_stats().plans, 1, 2 * starpu_worker_get_count());

@@ -97,8 +97,7 @@ int main(int argc, char **argv)
 	race_fftw(256, STARSPEC_PLANNER_ESTIMATE);
 	race_fftw(512, STARSPEC_PLANNER_ESTIMATE);
 	race_fftw(256, STARSPEC_PLANNER_MEASURE);
-	if (argc > 1)
-		race_fftw(512, STARSPEC_PLANNER_MEASURE);
+	race_fftw(512, STARSPEC_PLANNER_MEASURE);
 	bench_stop();
 	return 0;
 }

@@ -34,8 +34,10 @@ for flag in $STARPU_CFLAGS; do
 	AS_IF([test -f "$flag/cuda_runtime_api.h"], [starpu_cuda_include=$flag])
 done
 CUDA_DIR=$with_cuda_dir
-AS_IF([test -z "$CUDA_DIR$NVCC" && test -n "$starpu_cuda_include" && test -x "$starpu_cuda_include/../bin/nvcc"],
-	[CUDA_DIR=`AS_DIRNAME(["$starpu_cuda_include"])`])
+# Not include/..: in NVIDIA's layout include is a link into targets/.
+starpu_cuda_dir=`AS_DIRNAME(["$starpu_cuda_include"])`
+AS_IF([test -z "$CUDA_DIR$NVCC" && test -n "$starpu_cuda_include" && test -x "$starpu_cuda_dir/bin/nvcc"],
+	[CUDA_DIR=$starpu_cuda_dir])
 AC_PATH_PROG([NVCC], [nvcc], [], [${CUDA_DIR:+$CUDA_DIR/bin:}$PATH:/usr/local/cuda/bin])
 AS_IF([test -z "$CUDA_DIR" && test -n "$NVCC"], [CUDA_DIR=`$SHELL "$srcdir/build-aux/cuda-toolkit" "$NVCC"`])
 cuda_libdir=

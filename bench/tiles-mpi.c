@@ -83,8 +83,10 @@ static void race_fftw(size_t n, bool transposed)
 }
 
 /* The largest growth of any rank's resident set, in that rank's share of one array. */
-static void measure_memory(const char *name, bool destroys, double limit)
+static void measure_memory(bool destroys, double limit)
 {
+	char name[64];
+	(void)snprintf(name, sizeof name, "tiles/mpi/memory/%d-ranks/%s", rank_count, destroys ? "destroyed" : "kept");
 	if (!bench_wanted(name))
 		return;
 	const size_t shape[] = {512, 512, 512}, count = shape[0] * shape[1] * shape[2] / (size_t)rank_count;
@@ -117,8 +119,8 @@ int main(int argc, char **argv)
 	/* StarPU-MPI's own thread polls, and takes one of the rank's cores. FFTW has them all. */
 	bench_start(argc, argv, cores > 1 ? cores - 1 : 1, 0);
 	MUST(starpu_mpi_init_comm(&argc, &argv, 0, MPI_COMM_WORLD));
-	measure_memory("tiles/mpi/memory/destroyed", true, 2.25);
-	measure_memory("tiles/mpi/memory/kept", false, 3.25);
+	measure_memory(true, 2.25);
+	measure_memory(false, 3.25);
 	for (size_t n = 256; n <= 512; n *= 2) {
 		race_fftw(n, true);
 		race_fftw(n, false);

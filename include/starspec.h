@@ -60,7 +60,7 @@ int starspec_array_create(starspec_array_t *array, enum starspec_type type, unsi
 			  const struct starspec_tiling *tiling);
 /*
  * The application's packed host memory. It is current between acquire and release, and after destroy. Arrays that
- * share memory can only be read: to write, register it once and take views.
+ * share memory can only be read, and it must be current when each is registered. To write, take views of one array.
  */
 int starspec_array_register(starspec_array_t *array, void *data, enum starspec_type type, unsigned ndim,
 			    const size_t *shape, const struct starspec_tiling *tiling);

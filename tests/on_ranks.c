@@ -94,6 +94,24 @@ static void arrays_sit_on_local_memory(void **state)
 	free(local);
 }
 
+static void a_read_may_fill_an_acquired_array(void **state)
+{
+	(void)state;
+	double complex *whole = calloc((size_t)N * N * N, sizeof *whole);
+	starspec_array_t spread = ramp(NULL), gathered, spectrum;
+	assert_ok(starspec_array_register(&gathered, whole, STARSPEC_C128, 3, cube, NULL));
+	assert_ok(starspec_array_create(&spectrum, STARSPEC_C128, 3, cube, NULL));
+	assert_ok(starspec_array_acquire(gathered, STARPU_W));
+	assert_ok(starspec_array_read(spread, whole));
+	assert_ok(starspec_array_release(gathered));
+	assert_ok(starspec_fft_forward(spectrum, gathered, NULL, NULL));
+	value_t *expected = transformed_ramp();
+	assert_values(spectrum, expected, 2e-15);
+	destroy_arrays(spread, gathered, spectrum);
+	free(expected);
+	free(whole);
+}
+
 /* Checks the result, and returns the bytes of this rank's exchange buffers. */
 static size_t buffer_bytes_of_transform(bool destroys)
 {
@@ -263,6 +281,7 @@ static void a_task_that_starpu_refuses_reaches_all(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(arrays_sit_on_local_memory),
+					   cmocka_unit_test(a_read_may_fill_an_acquired_array),
 					   cmocka_unit_test(a_destroyed_input_takes_the_place_of_buffers),
 					   cmocka_unit_test(tags_are_used_again),
 					   cmocka_unit_test(one_ranks_bad_argument_reaches_all),

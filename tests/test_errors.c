@@ -289,6 +289,7 @@ static void memory_registered_twice_can_only_be_read(void **state)
 	assert_refused(increment(left), EINVAL, "registered as another array");
 	assert_refused(increment(middle), EINVAL, "registered as another array");
 	assert_refused(starspec_array_write(right, (double[3]){0}), EINVAL, "registered as another array");
+	assert_refused(starspec_array_acquire(left, STARPU_RW), EINVAL, "registered as another array");
 	assert_ok(starspec_copy(copy, middle, &on_cpu));
 	assert_values(copy, ((value_t[]){3, 4}), 0);
 
@@ -300,6 +301,28 @@ static void memory_registered_twice_can_only_be_read(void **state)
 	assert_ok(increment(right));
 	destroy_arrays(left, right, view, copy);
 	assert_memory_equal(memory, ((double[]){2, 3, 4, 5, 6, 7}), sizeof memory);
+}
+
+static void a_view_gives_way_when_its_memory_is_registered_again(void **state)
+{
+	(void)state;
+	double memory[] = {1, 2, 3}, values[2];
+	starspec_array_t first = register_doubles(memory, 3), view;
+	starspec_array_t copy = array_of(STARSPEC_F64, 1, &(size_t){2}, NULL);
+	assert_ok(starspec_array_slice(&view, first, 0, 0, 2, 1));
+	assert_ok(starspec_array_destroy(first));
+	assert_ok(starspec_copy(copy, view, &on_cpu));
+	assert_values(copy, ((value_t[]){1, 2}), 0);
+
+	starspec_array_t second = register_doubles(memory, 3);
+	assert_ok(increment(second));
+	assert_refused(increment(view), EINVAL, "destroyed array");
+	assert_refused(starspec_copy(copy, view, &on_cpu), EINVAL, "destroyed array");
+	assert_refused(starspec_array_read(view, values), EINVAL, "destroyed array");
+	assert_ok(starspec_array_destroy(second));
+	assert_ok(increment(view));
+	destroy_arrays(view, copy);
+	assert_memory_equal(memory, ((double[]){3, 4, 4}), sizeof memory);
 }
 
 static int fail_with_reason(const struct starspec_tile *tiles, const void *reason, void *stream)
@@ -347,6 +370,7 @@ int main(void)
 		cmocka_unit_test(stop_may_lie_past_the_edge_where_no_index_does),
 		cmocka_unit_test(wrong_transforms),
 		cmocka_unit_test(memory_registered_twice_can_only_be_read),
+		cmocka_unit_test(a_view_gives_way_when_its_memory_is_registered_again),
 		cmocka_unit_test(a_function_that_fails_says_why),
 		cmocka_unit_test(the_headers_have_the_librarys_version),
 		ON_EACH_WORKER(an_array_that_was_never_written),

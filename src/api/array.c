@@ -176,6 +176,7 @@ int starspec_array_acquire(starspec_array_t array, enum starpu_data_access_mode 
 		return fail(EINVAL, "mode is %d, not STARPU_R, STARPU_W or STARPU_RW", (int)mode);
 	if (array->hold)
 		return fail(EBUSY, "array is acquired already");
+	TRY(claim_check(&array->storage->claim, mode & STARPU_W));
 	return array_acquire(array, mode);
 }
 
@@ -194,8 +195,7 @@ static int transfer(starspec_array_t array, void *packed, enum starpu_data_acces
 	TRY(check_may_block(call));
 	if (shape_count(array->view.layout.shape))
 		TRY(check_pointer(packed, "packed"));
-	if (mode == STARPU_W)
-		TRY(claim_check_writable(&array->storage->claim));
+	TRY(claim_check(&array->storage->claim, mode & STARPU_W));
 	if (mode == STARPU_R && array->storage->distribution)
 		return distributed_read(array, packed);
 	return array_transfer(array, packed, mode);

@@ -128,6 +128,8 @@ int distributed_read(struct starspec_array *array, void *packed)
 {
 	starspec_array_t copy;
 	TRY(starspec_array_register(&copy, packed, array->view.type, array->view.ndim, array->view.layout.shape, NULL));
+	/* The memory is lent for this call only, and may be that of an array which the application has acquired. */
+	claim_drop(&copy->storage->claim);
 	int status = starspec_copy(copy, array, NULL);
 	if (!status)
 		status = starspec_array_acquire(copy, STARPU_R);

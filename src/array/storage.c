@@ -226,7 +226,7 @@ void storage_give_back(struct storage *storage)
 	if (storage->pinned)
 		gpus_unpin(storage->host, host_bytes(storage));
 	storage->pinned = false;
-	claim_drop(&storage->claim);
+	claim_lapse(&storage->claim);
 }
 
 static void retire_tile(enum storage_kind kind, struct datum *datum)
@@ -252,6 +252,7 @@ static void retire(struct storage *storage)
 	for (size_t i = 0; storage->tiles && i < storage->tile_count && storage->tiles[i]; i++)
 		retire_tile(storage->kind, storage->tiles[i]);
 	storage_give_back(storage);
+	claim_drop(&storage->claim);
 	if (storage->tiles != &storage->lone_tile)
 		free(storage->tiles);
 	storage->tiles = NULL;

@@ -25,7 +25,7 @@ struct storage {
 	size_t grid[DIMS];   /* tiles on each axis; they are numbered with axis 0 fastest */
 	void *host;	     /* registered memory */
 	struct box host_box; /* the part of the array that it holds, packed */
-	struct claim claim;  /* on that memory, until the application has it back */
+	struct claim claim;  /* on that memory */
 	uint64_t chain;	     /* a temporary's */
 	atomic_uint references;
 	LIST_ENTRY(storage) listed; /* le_prev is NULL while it is in no list */
@@ -44,7 +44,7 @@ int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const siz
 struct storage *storage_retain(struct storage *storage);
 /* Dropping the last reference to registered memory blocks; on a worker that is left to storages_collect(). */
 void storage_release(struct storage *storage);
-/* Unpins registered memory and drops the claim on it. */
+/* Unpins registered memory and lets the claim on it lapse. */
 void storage_give_back(struct storage *storage);
 void storages_collect(void);
 /* For shutdown: gives every handle back. The structs stay until they are released. */

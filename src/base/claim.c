@@ -6,10 +6,10 @@
 #include <search.h>
 #include <stdatomic.h>
 
-/* The claims in the tree are disjoint. Late ones are rare, and while there are none no check takes the lock. */
+/* The claims in the tree are disjoint. Late and lapsed ones are rare, and without them no check takes the lock. */
 static void *tree;
 static LIST_HEAD(, claim) late_claims;
-static atomic_size_t late_count;
+static atomic_size_t rare_count;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Overlapping claims are equal. */
@@ -27,40 +27,64 @@ void claim_make(struct claim *claim, const void *data, size_t bytes)
 	pthread_mutex_lock(&lock);
 	/* With no memory for a node, the list serves as well. */
 	struct claim *const *node = tsearch(claim, &tree, compare);
-	claim->late = !node || *node != claim;
-	if (claim->late) {
+	claim->state = node && *node == claim ? CLAIM_FIRST : CLAIM_LATE;
+	if (claim->state == CLAIM_LATE) {
 		LIST_INSERT_HEAD(&late_claims, claim, listed);
-		late_count++;
+		rare_count++;
 	}
 	pthread_mutex_unlock(&lock);
+}
+
+static void withdraw(struct claim *claim, enum claim_state next)
+{
+	if (claim->state == CLAIM_NONE)
+		return;
+	pthread_mutex_lock(&lock);
+	if (next == CLAIM_LAPSED)
+		rare_count++;
+	if (claim->state == CLAIM_LATE)
+		LIST_REMOVE(claim, listed);
+	if (claim->state == CLAIM_FIRST)
+		(void)tdelete(claim, &tree, compare);
+	else
+		rare_count--;
+	claim->state = next;
+	pthread_mutex_unlock(&lock);
+}
+
+void claim_lapse(struct claim *claim)
+{
+	withdraw(claim, CLAIM_LAPSED);
 }
 
 void claim_drop(struct claim *claim)
 {
-	if (!claim->end)
-		return;
-	pthread_mutex_lock(&lock);
-	if (claim->late) {
-		LIST_REMOVE(claim, listed);
-		late_count--;
-	} else {
-		(void)tdelete(claim, &tree, compare);
-	}
-	*claim = (struct claim){0};
-	pthread_mutex_unlock(&lock);
+	withdraw(claim, CLAIM_NONE);
 }
 
-int claim_check_writable(const struct claim *claim)
+/* Under the lock. */
+static bool meets_another(const struct claim *claim)
 {
-	if (!claim || !late_count)
+	bool meets = claim->state != CLAIM_FIRST && tfind(claim, &tree, compare);
+	for (const struct claim *other = LIST_FIRST(&late_claims); other && !meets; other = LIST_NEXT(other, listed))
+		meets = other != claim && !compare(claim, other);
+	return meets;
+}
+
+int claim_check(const struct claim *claim, bool writes)
+{
+	if (!claim || !rare_count)
 		return 0;
 	pthread_mutex_lock(&lock);
-	bool shared = claim->late && tfind(claim, &tree, compare);
-	for (const struct claim *other = LIST_FIRST(&late_claims); other && !shared; other = LIST_NEXT(other, listed))
-		shared = other != claim && !compare(claim, other);
+	bool lapsed = claim->state == CLAIM_LAPSED;
+	bool refused = claim->state != CLAIM_NONE && (writes || lapsed) && meets_another(claim);
 	pthread_mutex_unlock(&lock);
-	return shared ? fail(EINVAL,
-			     "the memory of an output is registered as another array too: register it once, and "
-			     "take views of that array")
-		      : 0;
+	if (!refused)
+		return 0;
+	if (lapsed)
+		return fail(EINVAL,
+			    "a view or chain lies on the memory of a destroyed array, which is now registered as "
+			    "another array: use that one");
+	return fail(EINVAL, "the memory of an output is registered as another array too: register it once, and take "
+			    "views of that array");
 }

@@ -87,8 +87,7 @@ static int attach_data(struct starpu_task *task, const struct invocation *invoca
 	enum starpu_data_access_mode mode = usage->writes ? STARPU_RW : STARPU_R;
 	bool has_value = datum->written || datum->promised;
 	TRY(handle_check_usable(datum->handle));
-	if (usage->writes)
-		TRY(claim_check_writable(datum->claim));
+	TRY(claim_check(datum->claim, usage->writes));
 	if (!has_value && usage->reads_unwritten) {
 		const struct slot *slot = &invocation->program->source.slots[buffer->slot];
 		return fail(ENODATA, "an input, stored as %s %s, has never been written", type_name(slot->type),

@@ -104,6 +104,12 @@ AM_TESTS_ENVIRONMENT = $(MKDIR_P) test-home; export top_srcdir='$(abs_top_srcdir
 	STARPU_NOPENCL=0 STARPU_WORKERS_NOBIND=1 STARPU_SILENT=1 \
 	STARPU_HOME='$(abs_top_builddir)/test-home' STARSPEC_KERNEL_CACHE='$(abs_top_builddir)/test-home/kernels';
 
+# Processes that start together in a new STARPU_HOME race to measure the bus, and StarPU aborts on a half-written file.
+# So one runs first. Its result is for the tests to judge.
+check_DATA = test-home/bus-measured
+test-home/bus-measured: examples/first$(EXEEXT)
+	$(AM_V_GEN)$(AM_TESTS_ENVIRONMENT) examples/first >/dev/null; touch $@
+
 .PHONY: test-programs
 test-programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)

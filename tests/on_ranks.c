@@ -295,6 +295,9 @@ int main(void)
 	    starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank) || starpu_mpi_comm_size(MPI_COMM_WORLD, &rank_count) ||
 	    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half) || starspec_init())
 		return EXIT_FAILURE;
+	/* Each case is counted once. Any rank's failure shows on stderr and in the exit status. */
+	if (rank && !freopen("/dev/null", "w", stdout))
+		return EXIT_FAILURE;
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);
 	failures += starspec_shutdown() != 0;
 	starpu_mpi_shutdown();

@@ -4,7 +4,6 @@
 #include <starspec_mpi.h>
 #include <starspec_signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_TILES = 4096, N = 12 };
 
@@ -117,7 +116,6 @@ static size_t buffer_bytes_of_transform(bool destroys)
 {
 	starspec_array_t in = ramp(NULL), out = ramp(NULL);
 	starspec_chain_t chain;
-	char description[8192] = "";
 	assert_ok(starspec_chain_create(&chain));
 	assert_ok(starspec_fft_forward(out, in, &(struct starspec_fft_spec){.destroy_input = destroys},
 				       &(struct starspec_options){.chain = chain}));
@@ -125,14 +123,12 @@ static size_t buffer_bytes_of_transform(bool destroys)
 	value_t *expected = transformed_ramp();
 	assert_values(out, expected, 2e-15);
 	free(expected);
-	FILE *stream = fmemopen(description, sizeof description - 1, "w");
-	assert_ok(starspec_chain_print(chain, stream, NULL));
-	assert_int_equal(fclose(stream), 0);
+	char *description = description_of(chain, NULL);
+	size_t bytes = number_after(description, ", of ");
+	free(description);
 	assert_ok(starspec_chain_destroy(chain));
 	destroy_arrays(in, out);
-	const char *bytes = strstr(description, ", of ");
-	assert_non_null(bytes);
-	return strtoul(bytes + strlen(", of "), NULL, 10);
+	return bytes;
 }
 
 static void a_destroyed_input_takes_the_place_of_buffers(void **state)

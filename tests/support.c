@@ -334,3 +334,21 @@ int stop_and_restore(void **state)
 	}
 	return status;
 }
+
+char *description_of(starspec_chain_t chain, const struct starspec_options *options)
+{
+	char *text;
+	size_t length;
+	FILE *stream = open_memstream(&text, &length);
+	assert_non_null(stream);
+	assert_ok(starspec_chain_print(chain, stream, options));
+	assert_int_equal(fclose(stream), 0);
+	return text;
+}
+
+size_t number_after(const char *text, const char *words)
+{
+	const char *place = strstr(text, words);
+	assert_non_null(place);
+	return strtoul(place + strlen(words), NULL, 10);
+}

@@ -81,5 +81,8 @@ void check_both_ways(uint64_t *seed, enum starspec_type type, unsigned ndim, con
 
 /* Waits, then sums the workers' counters. */
 struct starspec_cache_stats total_stats(void);
+/* What starspec_chain_print() says, to be freed with free(). */
+char *description_of(starspec_chain_t chain, const struct starspec_options *options);
+size_t number_after(const char *text, const char *words);
 
 #endif

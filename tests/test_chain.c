@@ -51,12 +51,7 @@ static void assert_multiple(starspec_array_t array, const value_t *values, doubl
 
 static void assert_described(starspec_chain_t chain, const struct starspec_options *options, const char *words)
 {
-	char *text;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
-	assert_non_null(stream);
-	assert_ok(starspec_chain_print(chain, stream, options));
-	assert_int_equal(fclose(stream), 0);
+	char *text = description_of(chain, options);
 	if (!strstr(text, words))
 		fail_msg("no '%s' in:\n%s", words, text);
 	free(text);

@@ -1,9 +1,8 @@
 /* Bad input is refused with a reason and changes nothing; a task's failure follows its data. */
 #include "support.h"
 
-#include <string.h>
-
 #include <stdatomic.h>
+#include <string.h>
 
 static const value_t four[] = {1, 2, 3, 4};
 

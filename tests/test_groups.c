@@ -63,11 +63,9 @@ static void single_transforms_in_a_chain_share_launches(void **state)
 	for (int i = 0; i < 100; i++)
 		assert_ok(starspec_fft_forward(out[i], in[i], NULL, &record));
 	assert_ok(starspec_fft_group(STARSPEC_FORWARD, COUNT - 100, out + 100, in + 100, NULL, &record));
-	static char description[1 << 16];
-	FILE *stream = fmemopen(description, sizeof description, "w");
-	assert_ok(starspec_chain_print(chain, stream, options));
-	assert_int_equal(fclose(stream), 0);
+	char *description = description_of(chain, options);
 	assert_non_null(strstr(description, options->where == STARPU_CUDA ? "passes: 6 " : "tasks: 1,"));
+	free(description);
 	assert_ok(starspec_chain_submit(chain, options));
 	assert_ok(starspec_chain_destroy(chain));
 	check_group(out, STARSPEC_C128);

@@ -18,23 +18,6 @@ static starspec_array_t tiled(const struct starspec_tiling *tiling, const value_
 	return array;
 }
 
-static char *description_of(starspec_chain_t chain, const struct starspec_options *options)
-{
-	char *text;
-	size_t length;
-	FILE *stream = open_memstream(&text, &length);
-	assert_ok(starspec_chain_print(chain, stream, options));
-	assert_int_equal(fclose(stream), 0);
-	return text;
-}
-
-static size_t number_after(const char *text, const char *words)
-{
-	const char *place = strstr(text, words);
-	assert_non_null(place);
-	return strtoul(place + strlen(words), NULL, 10);
-}
-
 /* Checks the result, the tasks that ran, and the exchange buffers in arrays. */
 static void check_transform(const struct starspec_tiling *from, const struct starspec_tiling *to, bool destroys,
 			    unsigned stages, unsigned buffer_arrays, const struct starspec_options *options)

@@ -251,8 +251,8 @@ static void retire(struct storage *storage)
 {
 	for (size_t i = 0; storage->tiles && i < storage->tile_count && storage->tiles[i]; i++)
 		retire_tile(storage->kind, storage->tiles[i]);
-	storage_give_back(storage);
 	claim_drop(&storage->claim);
+	storage_give_back(storage);
 	if (storage->tiles != &storage->lone_tile)
 		free(storage->tiles);
 	storage->tiles = NULL;

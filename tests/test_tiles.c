@@ -48,7 +48,12 @@ static void check_transform(const struct starspec_tiling *from, const struct sta
 static void another_tiling_saves_the_transpose_back(void **state)
 {
 	check_transform(&slabs, &rows, false, 2, 1, options_of(state));
-	check_transform(&slabs, &slabs, false, 3, 1, options_of(state));
+}
+
+static void only_a_gpu_transposes_back_to_the_same_tiling(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	check_transform(&slabs, &slabs, false, options->where == STARPU_CPU ? 2 : 3, 1, options);
 }
 
 static void pencils_take_a_stage_an_axis(void **state)
@@ -239,6 +244,7 @@ static void proposals_suit_the_workers(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {ON_EACH_WORKER(another_tiling_saves_the_transpose_back),
+					   ON_EACH_WORKER(only_a_gpu_transposes_back_to_the_same_tiling),
 					   ON_EACH_WORKER(pencils_take_a_stage_an_axis),
 					   ON_CPU(a_destroyed_input_replaces_the_buffers),
 					   ON_EACH_WORKER(a_chain_is_one_task_a_tile_between_exchanges),

@@ -81,6 +81,18 @@ static int copy_grid(struct grid *grid, const struct grid *from)
 	return 0;
 }
 
+/*
+ * Where a task reads many tiles at no cost, axes that cut both sides go first, straight from the input's tiles. The
+ * rest then end in the output's, which saves the transpose back. An input that may be destroyed saves memory instead.
+ */
+static bool starts_across_tiles(const struct planner *planner, const struct remainder *left, unsigned cut)
+{
+	const struct transform *transform = &left->step->transform;
+	return planner->setting.shares_memory && planner->setting.rank_count == 1 && !transform->spoils_input &&
+	       left->axes == transform->axes && !(transform->halved && is_forward(left)) && (cut & left->axes) &&
+	       cut == grid_cut_axes(&left->out_grid);
+}
+
 static int choose_grid(const struct planner *planner, const struct remainder *left, struct grid *grid)
 {
 	unsigned in_cut = grid_cut_axes(&left->in_grid);
@@ -88,7 +100,7 @@ static int choose_grid(const struct planner *planner, const struct remainder *le
 	bool stays = in_cut && !(in_cut & left->axes) && !is_settled(planner, &left->out);
 	if (!stays && !(out_cut & left->axes) && (out_cut || !in_cut))
 		return copy_grid(grid, &left->out_grid);
-	if (in_cut && possible_axes(left, in_cut))
+	if (in_cut && possible_axes(left, in_cut) && !starts_across_tiles(planner, left, in_cut))
 		return copy_grid(grid, &left->in_grid);
 	return invent_grid(planner, left, grid);
 }

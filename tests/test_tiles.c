@@ -56,6 +56,20 @@ static void only_a_gpu_transposes_back_to_the_same_tiling(void **state)
 	check_transform(&slabs, &slabs, false, options->where == STARPU_CPU ? 2 : 3, 1, options);
 }
 
+static void gathering_pieces_transforms_them(void **state)
+{
+	struct starspec_options recording = {0};
+	starspec_array_t in = tiled(&slabs, NULL), out = tiled(&slabs, NULL);
+	assert_ok(starspec_chain_create(&recording.chain));
+	assert_ok(starspec_fft_forward(out, in, NULL, &recording));
+	char *description = description_of(recording.chain, options_of(state));
+	/* The first stage reads and writes a tile for each of its two axes, and copies nothing. */
+	assert_int_equal(number_after(description, "bytes moved: "), 4 * CUBE_BYTES / TILES);
+	assert_ok(starspec_chain_destroy(recording.chain));
+	destroy_arrays(in, out);
+	free(description);
+}
+
 static void pencils_take_a_stage_an_axis(void **state)
 {
 	check_transform(&(struct starspec_tiling){.tile = {0, N / 2, N / 2}},
@@ -245,6 +259,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {ON_EACH_WORKER(another_tiling_saves_the_transpose_back),
 					   ON_EACH_WORKER(only_a_gpu_transposes_back_to_the_same_tiling),
+					   ON_CPU(gathering_pieces_transforms_them),
 					   ON_EACH_WORKER(pencils_take_a_stage_an_axis),
 					   ON_CPU(a_destroyed_input_replaces_the_buffers),
 					   ON_EACH_WORKER(a_chain_is_one_task_a_tile_between_exchanges),

@@ -250,9 +250,9 @@ static void narrow_to_box(struct layout *layout, const struct box *box)
 		layout_narrow(layout, d, box->start[d], box->shape[d]);
 }
 
-/* Copies a view of a sheet, cell by cell, to a view of one cell. */
-static int copy_pieces(const struct planner *planner, struct part *part, const struct access *to,
-		       const struct access *from)
+/* Copies a view of a sheet, cell by cell, to a view of one cell; through a transform, unless that is NULL. */
+static int move_pieces(const struct planner *planner, struct part *part, const struct access *to,
+		       const struct access *from, const struct transform *transform)
 {
 	struct grid grid = {0};
 	size_t place[DIMS] = {0};
@@ -266,7 +266,8 @@ static int copy_pieces(const struct planner *planner, struct part *part, const s
 		narrow_to_box(&target.layout, &box);
 		status = find_cell(planner, &source, part->rank, &holds_all);
 		if (!status)
-			status = add_copy(&part->work, &target, &source, box.shape, 1);
+			status = transform ? add_transform(&part->work, &target, &source, transform)
+					   : add_copy(&part->work, &target, &source, box.shape, 1);
 	}
 	grid_free(&grid);
 	return status;
@@ -281,7 +282,7 @@ static int restate_access(struct planner *planner, struct part *part, struct acc
 		return 0;
 	access->layout = layout_packed(view.layout.shape, type_size(view.type));
 	TRY(add_cell(planner, view.type, view.layout.shape, part->rank, &access->slot));
-	return copy_pieces(planner, part, access, &view);
+	return move_pieces(planner, part, access, &view, NULL);
 }
 
 /* A stopover that is read as well as written starts with its target's values. */
@@ -298,8 +299,38 @@ static int load_stopovers(const struct placing *placing, struct part *part, cons
 				if (to.layout.shape[d] < from.layout.shape[d])
 					layout_narrow(&from.layout, d, part->box.start[d], part->box.shape[d]);
 			TRY(find_cell(placing->planner, &to, part->rank, &holds_all));
-			TRY(copy_pieces(placing->planner, part, &to, &from));
+			TRY(move_pieces(placing->planner, part, &to, &from, NULL));
 		}
+	return 0;
+}
+
+static bool has_contiguous_lines(const struct access *access)
+{
+	return access->layout.stride[0] == (ptrdiff_t)type_size(access->type);
+}
+
+/* An input in several cells would be copied together first. On CPUs the transform of axis 0 can be that copy. */
+static int transform_pieces(const struct planner *planner, struct part *part, struct step *step)
+{
+	struct access *in = &step->accesses[FFT_IN], out = step->accesses[FFT_OUT];
+	struct transform *transform = &step->transform;
+	if (!planner->setting.shares_memory || planner->setting.rank_count > 1 || transform->halved ||
+	    !has_axis(transform->axes, 0) || transform->axes == 1 || in->slot == out.slot ||
+	    !has_contiguous_lines(in) || !has_contiguous_lines(&out))
+		return 0;
+	struct grid grid = {0};
+	int status = grid_of_view(planner, in, &grid);
+	unsigned cut = status ? 0 : grid_cut_axes(&grid);
+	grid_free(&grid);
+	if (!cut || has_axis(cut, 0))
+		return status;
+	bool holds_all;
+	TRY(find_cell(planner, &out, part->rank, &holds_all));
+	TRY(move_pieces(planner, part, &out, in,
+			&(struct transform){.axes = 1, .direction = transform->direction, .scale = 1}));
+	*in = step->accesses[FFT_OUT];
+	in->mode = ACCESS_READ;
+	transform->axes &= ~1U;
 	return 0;
 }
 
@@ -309,6 +340,8 @@ static int restate(const struct placing *placing, struct part *part, struct step
 		return 0;
 	TRY(drop_empty_loads(step));
 	TRY(load_stopovers(placing, part, step));
+	if (step->kind == STEP_FFT)
+		TRY(transform_pieces(placing->planner, part, step));
 	for (unsigned i = 0; i < step->access_count; i++)
 		TRY(restate_access(placing->planner, part, &step->accesses[i]));
 	struct access *sides = step->accesses;

@@ -34,11 +34,29 @@ static int configure(cufftHandle handle, __typeof__(cufftMakePlanMany64) *call, 
 		     size_t *work_bytes)
 {
 	TRY(check(cufftSetAutoAllocation(handle, 0), "cufftSetAutoAllocation", &problem));
-	return check(call(handle, problem.rank, problem.n, problem.packed ? NULL : problem.side[FFT_IN].embed,
-			  problem.side[FFT_IN].stride, problem.side[FFT_IN].distance,
-			  problem.packed ? NULL : problem.side[FFT_OUT].embed, problem.side[FFT_OUT].stride,
-			  problem.side[FFT_OUT].distance, type_of(&problem), problem.batch, work_bytes),
-		     "planning", &problem);
+	pthread_mutex_t *lock = device_lock_code();
+	cufftResult result = call(handle, problem.rank, problem.n, problem.packed ? NULL : problem.side[FFT_IN].embed,
+				  problem.side[FFT_IN].stride, problem.side[FFT_IN].distance,
+				  problem.packed ? NULL : problem.side[FFT_OUT].embed, problem.side[FFT_OUT].stride,
+				  problem.side[FFT_OUT].distance, type_of(&problem), problem.batch, work_bytes);
+	pthread_mutex_unlock(lock);
+	return check(result, "planning", &problem);
+}
+
+static cufftResult create_handle(cufftHandle *handle)
+{
+	pthread_mutex_t *lock = device_lock_code();
+	cufftResult result = cufftCreate(handle);
+	pthread_mutex_unlock(lock);
+	return result;
+}
+
+static cufftResult destroy_handle(cufftHandle handle)
+{
+	pthread_mutex_t *lock = device_lock_code();
+	cufftResult result = cufftDestroy(handle);
+	pthread_mutex_unlock(lock);
+	return result;
 }
 
 struct size_query {
@@ -52,9 +70,9 @@ static int query_device(const struct device *device, void *arg)
 	struct size_query *query = arg;
 	cufftHandle handle;
 	size_t bytes = 0;
-	TRY(check(cufftCreate(&handle), "cufftCreate", query->problem));
+	TRY(check(create_handle(&handle), "cufftCreate", query->problem));
 	int status = configure(handle, cufftGetSizeMany64, *query->problem, &bytes);
-	cufftResult destroyed = cufftDestroy(handle);
+	cufftResult destroyed = destroy_handle(handle);
 	query->most = max_size(query->most, bytes);
 	return status ? status : check(destroyed, "cufftDestroy", query->problem);
 }
@@ -71,7 +89,7 @@ static void destroy_plan(void *object)
 {
 	struct cufft_plan *plan = object;
 	/* Nobody is left to tell of a failure, and the plan is gone either way. */
-	bool clean = cufftDestroy(plan->handle) == CUFFT_SUCCESS;
+	bool clean = destroy_handle(plan->handle) == CUFFT_SUCCESS;
 	if (plan->own_work)
 		clean &= cudaFree(plan->own_work) == cudaSuccess;
 	if (!clean)
@@ -83,7 +101,7 @@ static int create_plan(const void *key, const struct frame *frame, void **result
 {
 	const struct cufft_problem *problem = key;
 	struct cufft_plan *plan = allocate(1, sizeof *plan);
-	int status = plan ? check(cufftCreate(&plan->handle), "cufftCreate", problem) : -ENOMEM;
+	int status = plan ? check(create_handle(&plan->handle), "cufftCreate", problem) : -ENOMEM;
 	if (status) {
 		free(plan);
 		return status;

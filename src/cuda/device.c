@@ -40,6 +40,20 @@ int devices_add(int id)
 	return 0;
 }
 
+pthread_mutex_t *device_lock_code(void)
+{
+	static pthread_mutex_t locks[MAX_DEVICES] = {[0 ... MAX_DEVICES - 1] = PTHREAD_MUTEX_INITIALIZER};
+	int id;
+	/* The call that follows will fail too, and say why. */
+	if (cudaGetDevice(&id) != cudaSuccess) {
+		(void)cudaGetLastError();
+		id = 0;
+	}
+	pthread_mutex_t *lock = &locks[id % MAX_DEVICES];
+	pthread_mutex_lock(lock);
+	return lock;
+}
+
 int devices_visit(int (*visit)(const struct device *device, void *arg), void *arg)
 {
 	int own;

@@ -47,11 +47,15 @@ int module_load(struct module *module, const void *image, const char *entry)
 	if (pthread_once(&once, open_driver) || !driver.complete)
 		return fail(ENODEV, "CUDA's driver, libcuda.so.1, could not be loaded");
 	CUmodule handle;
-	TRY(driver_check(driver.cuModuleLoadData(&handle, image), "loading a generated kernel"));
-	module->handle = handle;
-	/* Under lazy loading, this is the call that puts the code on the device. */
-	int status = driver_check(driver.cuModuleGetFunction(&module->function, handle, entry),
-				  "finding a generated kernel");
+	pthread_mutex_t *lock = device_lock_code();
+	int status = driver_check(driver.cuModuleLoadData(&handle, image), "loading a generated kernel");
+	if (!status) {
+		module->handle = handle;
+		/* Under lazy loading, this is the call that puts the code on the device. */
+		status = driver_check(driver.cuModuleGetFunction(&module->function, handle, entry),
+				      "finding a generated kernel");
+	}
+	pthread_mutex_unlock(lock);
 	if (status)
 		module_unload(module);
 	return status;
@@ -74,8 +78,11 @@ int module_launch(const struct module *module, const struct launch *launch, void
 
 void module_unload(struct module *module)
 {
-	/* It fails only once the context is lost, which takes the module with it. */
-	if (module->handle)
+	if (module->handle) {
+		pthread_mutex_t *lock = device_lock_code();
+		/* It fails only once the context is lost, which takes the module with it. */
 		(void)driver.cuModuleUnload(module->handle);
+		pthread_mutex_unlock(lock);
+	}
 	*module = (struct module){0};
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_PROGRAMS = 4096, MAX_KEY_BYTES = 64 << 20 };
+enum { MAX_PROGRAMS = 8192, MAX_KEY_BYTES = 64 << 20 };
 
 static struct lru programs;
 static size_t key_bytes;

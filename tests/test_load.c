@@ -84,11 +84,18 @@ static void run_submitters(size_t operations, size_t shape_count)
 	assert_int_equal(starpu_task_wait_for_all(), 0);
 }
 
-/* What StarPU has allocated on the GPU and not cached for reuse is all that could grow there. */
+/* CUDA's count includes plans and kernels, but also other processes, so only a test that has the GPU to itself asks. */
 static size_t memory_in_use(bool on_device)
 {
 	if (!on_device)
 		return mallinfo2().uordblks;
+#ifdef STARSPEC_HAVE_CUDA
+	if (getenv("STARSPEC_TEST_LARGE")) {
+		size_t available, total;
+		assert_int_equal(cudaMemGetInfo(&available, &total), cudaSuccess);
+		return total - available;
+	}
+#endif
 	unsigned node = starpu_worker_get_memory_node((unsigned)starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0));
 	return (size_t)(starpu_memory_get_total(node) - starpu_memory_get_available(node));
 }
@@ -112,10 +119,12 @@ static void threads_submit_mixed_operations(void **state)
 	size_t host = memory_in_use(false);
 	size_t device = load->workers_a_gpu ? memory_in_use(true) : 0;
 	run_submitters(half + 1, shape_count);
+	print_message("bytes in use, halfway and at the end: host %zu, %zu; GPU %zu, %zu\n", host, memory_in_use(false),
+		      device, load->workers_a_gpu ? memory_in_use(true) : 0);
 	/* For a GPU, StarPU caches a buffer for each size and task in flight; 500 tasks on 2000 shapes bound that. */
 	assert_in_range(memory_in_use(false), 0, host + (load->workers_a_gpu ? host / 2 : 0) + (1 << 20));
 	if (load->workers_a_gpu)
-		assert_in_range(memory_in_use(true), 0, device + device / 2 + (32 << 20));
+		assert_in_range(memory_in_use(true), 0, device + (64 << 20));
 	assert_in_range(total_stats().plans, 1, 2 * starpu_worker_get_count());
 }
 
@@ -179,6 +188,29 @@ static void a_held_array_does_not_stop_submission(void **state)
 	assert_ok(starspec_array_release(x));
 	assert_values(x, (value_t[]){50}, 0);
 	assert_ok(starspec_array_destroy(x));
+}
+
+/* Each view makes a program of its own, and the first are evicted while their tasks still wait. */
+static void more_calls_than_the_cache_holds(void **state)
+{
+	enum { CALLS = 9000 };
+	start_with(NULL);
+	const struct starspec_options *options = options_of(state);
+	value_t *values = calloc(CALLS, sizeof *values);
+	starspec_array_t x = array_of(STARSPEC_I32, 1, &(size_t){CALLS}, values), element;
+	assert_ok(starspec_array_acquire(x, STARPU_R));
+	for (ptrdiff_t i = 0; i < CALLS; i++) {
+		values[i] = i;
+		assert_ok(starspec_array_slice(&element, x, 0, i, i + 1, 1));
+		const struct starspec_arg args[] = {
+			{.name = "x", .array = element}, {.name = "i", .value = (double)i}, {0}};
+		assert_ok(starspec_assign("x += i", args, options));
+		destroy_arrays(element);
+	}
+	assert_ok(starspec_array_release(x));
+	assert_values(x, values, 0);
+	destroy_arrays(x);
+	free(values);
 }
 
 static void tasks_stay_in_their_context(void **state)
@@ -267,6 +299,8 @@ int main(int argc, char **argv)
 		RESTARTING(callbacks_submit_and_destroy, on_cpu),
 		RESTARTING(callbacks_submit_and_destroy, on_cuda),
 		RESTARTING(a_held_array_does_not_stop_submission, on_cpu),
+		RESTARTING(more_calls_than_the_cache_holds, on_cpu),
+		RESTARTING(more_calls_than_the_cache_holds, on_cuda),
 		RESTARTING(tasks_stay_in_their_context, on_cpu),
 		RESTARTING(tasks_stay_in_their_context, on_cuda),
 		RESTARTING(a_hundred_restarts, on_cpu),

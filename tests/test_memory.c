@@ -92,7 +92,7 @@ static void more_than_2_to_the_31_elements(void **state)
 	destroy_arrays(padded, reals, spectrum);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		RESTARTING(a_gpu_full_of_cached_data_makes_room, on_cuda),
@@ -102,5 +102,7 @@ int main(void)
 		RESTARTING(more_than_2_to_the_31_elements, on_cuda),
 		RESTARTING(more_than_2_to_the_31_elements, on_cpu),
 	};
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,7 @@ static void run_fftw(void *plan)
 	starpu_resume();
 }
 
-/* Both of starspec's tilings leave the result in FFTW's order. Rows save the transpose back. */
+/* Both of starspec's tilings leave the result in FFTW's order. */
 static void race_fftw(size_t n, enum starspec_planner planner)
 {
 	char name[64], row[96];

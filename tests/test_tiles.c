@@ -70,6 +70,24 @@ static void gathering_pieces_transforms_them(void **state)
 	free(description);
 }
 
+static void a_round_trip_meets_in_one_stage(void **state)
+{
+	struct starspec_options recording = {0};
+	starspec_array_t in = tiled(&slabs, NULL), out = tiled(&slabs, NULL), spectrum;
+	assert_ok(starspec_chain_create(&recording.chain));
+	assert_ok(starspec_chain_temporary(&spectrum, recording.chain, STARSPEC_C128, 3, cube, &slabs));
+	assert_ok(starspec_fft_forward(spectrum, in, NULL, &recording));
+	assert_ok(
+		starspec_assign("s *= 2", (struct starspec_arg[]){{.name = "s", .array = spectrum}, {0}}, &recording));
+	assert_ok(starspec_fft_backward(out, spectrum, NULL, &recording));
+	char *description = description_of(recording.chain, options_of(state));
+	assert_int_equal(number_after(description, "tasks: "), 3 * TILES);
+	assert_int_equal(number_after(description, ", of "), CUBE_BYTES);
+	assert_ok(starspec_chain_destroy(recording.chain));
+	destroy_arrays(in, out);
+	free(description);
+}
+
 static void pencils_take_a_stage_an_axis(void **state)
 {
 	check_transform(&(struct starspec_tiling){.tile = {0, N / 2, N / 2}},
@@ -260,6 +278,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {ON_EACH_WORKER(another_tiling_saves_the_transpose_back),
 					   ON_EACH_WORKER(only_a_gpu_transposes_back_to_the_same_tiling),
 					   ON_CPU(gathering_pieces_transforms_them),
+					   ON_CPU(a_round_trip_meets_in_one_stage),
 					   ON_EACH_WORKER(pencils_take_a_stage_an_axis),
 					   ON_CPU(a_destroyed_input_replaces_the_buffers),
 					   ON_EACH_WORKER(a_chain_is_one_task_a_tile_between_exchanges),

@@ -83,14 +83,16 @@ static int copy_grid(struct grid *grid, const struct grid *from)
 
 /*
  * Where a task reads many tiles at no cost, axes that cut both sides go first, straight from the input's tiles. The
- * rest then end in the output's, which saves the transpose back. An input that may be destroyed saves memory instead.
+ * rest then end in the output's, which saves the transpose back. A temporary needs none in the first place, and an
+ * input that may be destroyed saves memory instead.
  */
 static bool starts_across_tiles(const struct planner *planner, const struct remainder *left, unsigned cut)
 {
 	const struct transform *transform = &left->step->transform;
+	bool halving_forbids = transform->halved & (is_forward(left) ? ALL_AXES : cut);
 	return planner->setting.shares_memory && planner->setting.rank_count == 1 && !transform->spoils_input &&
-	       left->axes == transform->axes && !(transform->halved && is_forward(left)) && (cut & left->axes) &&
-	       cut == grid_cut_axes(&left->out_grid);
+	       is_settled(planner, &left->out) && left->axes == transform->axes && !halving_forbids &&
+	       (cut & left->axes) && cut == grid_cut_axes(&left->out_grid);
 }
 
 static int choose_grid(const struct planner *planner, const struct remainder *left, struct grid *grid)

@@ -100,6 +100,26 @@ static void a_destroyed_input_replaces_the_buffers(void **state)
 	check_transform(&slabs, &slabs, true, 3, 0, options_of(state));
 }
 
+static void uneven_tiles_of_a_destroyed_input_serve_too(void **state)
+{
+	const size_t shape[] = {16, 512, 320};
+	for (size_t depth = 7; depth <= 13; depth += 2) {
+		const struct starspec_tiling tiling = {.tile = {0, 0, depth}};
+		struct starspec_options recording = {0};
+		starspec_array_t in, out;
+		assert_ok(starspec_array_create(&in, STARSPEC_C128, 3, shape, &tiling));
+		assert_ok(starspec_array_create(&out, STARSPEC_C128, 3, shape, &tiling));
+		assert_ok(starspec_chain_create(&recording.chain));
+		assert_ok(
+			starspec_fft_forward(out, in, &(struct starspec_fft_spec){.destroy_input = true}, &recording));
+		char *description = description_of(recording.chain, options_of(state));
+		assert_in_range(number_after(description, ", of "), 0, 16 * element_count(in) / 8);
+		assert_ok(starspec_chain_destroy(recording.chain));
+		destroy_arrays(in, out);
+		free(description);
+	}
+}
+
 static starspec_chain_t record_filter(starspec_array_t u, starspec_array_t filter, unsigned axes)
 {
 	struct starspec_options options = {0};
@@ -281,6 +301,7 @@ int main(void)
 					   ON_CPU(a_round_trip_meets_in_one_stage),
 					   ON_EACH_WORKER(pencils_take_a_stage_an_axis),
 					   ON_CPU(a_destroyed_input_replaces_the_buffers),
+					   ON_CPU(uneven_tiles_of_a_destroyed_input_serve_too),
 					   ON_EACH_WORKER(a_chain_is_one_task_a_tile_between_exchanges),
 					   ON_CPU(unrelated_steps_on_single_tiles_stay_apart),
 					   ON_EACH_WORKER(float_sums_are_exact_across_many_tiles),

@@ -58,6 +58,18 @@ static const struct storage *find_model(const struct planner *planner, const str
 	return NULL;
 }
 
+static bool is_one_shared_memory(const struct planner *planner)
+{
+	return planner->setting.shares_memory && planner->setting.rank_count == 1;
+}
+
+static void shrink_cut_axes(const size_t shape[DIMS], size_t tile[DIMS], size_t most_elements)
+{
+	for (unsigned d = DIMS; d--;)
+		while (tile[d] < shape[d] && tile[d] > 1 && shape_count(tile) > most_elements)
+			tile[d]--;
+}
+
 static int invent_grid(const struct planner *planner, const struct remainder *left, struct grid *grid)
 {
 	const size_t *shape = spectrum_shape(left);
@@ -70,7 +82,11 @@ static int invent_grid(const struct planner *planner, const struct remainder *le
 		// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): grid_of_view() filled it
 		tile[d] = base->cuts[d][base->count[d]] == shape[d] ? grid_longest(base, d)
 								    : divide_up(shape[d], base->count[d]);
+	size_t old_elements = shape_count(tile);
 	retile(shape, tile, next_axis(left), 0, left->axes);
+	/* Retiling rounds up, and a destroyed input's tiles can hold only values that are no larger. */
+	if (left->step->transform.spoils_input && is_one_shared_memory(planner))
+		shrink_cut_axes(shape, tile, old_elements);
 	return grid_of_tiles(grid, shape, tile);
 }
 
@@ -90,9 +106,9 @@ static bool starts_across_tiles(const struct planner *planner, const struct rema
 {
 	const struct transform *transform = &left->step->transform;
 	bool halving_forbids = transform->halved & (is_forward(left) ? ALL_AXES : cut);
-	return planner->setting.shares_memory && planner->setting.rank_count == 1 && !transform->spoils_input &&
-	       is_settled(planner, &left->out) && left->axes == transform->axes && !halving_forbids &&
-	       (cut & left->axes) && cut == grid_cut_axes(&left->out_grid);
+	return is_one_shared_memory(planner) && !transform->spoils_input && is_settled(planner, &left->out) &&
+	       left->axes == transform->axes && !halving_forbids && (cut & left->axes) &&
+	       cut == grid_cut_axes(&left->out_grid);
 }
 
 static int choose_grid(const struct planner *planner, const struct remainder *left, struct grid *grid)

@@ -121,8 +121,8 @@ static void threads_submit_mixed_operations(void **state)
 	run_submitters(half + 1, shape_count);
 	print_message("bytes in use, halfway and at the end: host %zu, %zu; GPU %zu, %zu\n", host, memory_in_use(false),
 		      device, load->workers_a_gpu ? memory_in_use(true) : 0);
-	/* For a GPU, StarPU caches a buffer for each size and task in flight; 500 tasks on 2000 shapes bound that. */
-	assert_in_range(memory_in_use(false), 0, host + (load->workers_a_gpu ? host / 2 : 0) + (1 << 20));
+	/* StarPU takes a GPU's memory 32 MiB at a time, and keeps records of the buffers that it caches there. */
+	assert_in_range(memory_in_use(false), 0, host + (load->workers_a_gpu ? 4 << 20 : 1 << 20));
 	if (load->workers_a_gpu)
 		assert_in_range(memory_in_use(true), 0, device + (64 << 20));
 	assert_in_range(total_stats().plans, 1, 2 * starpu_worker_get_count());

@@ -314,9 +314,8 @@ static int transform_pieces(const struct planner *planner, struct part *part, st
 {
 	struct access *in = &step->accesses[FFT_IN], out = step->accesses[FFT_OUT];
 	struct transform *transform = &step->transform;
-	if (!planner->setting.shares_memory || planner->setting.rank_count > 1 || transform->halved ||
-	    !has_axis(transform->axes, 0) || transform->axes == 1 || in->slot == out.slot ||
-	    !has_contiguous_lines(in) || !has_contiguous_lines(&out))
+	if (!is_one_shared_memory(planner) || transform->halved || !has_axis(transform->axes, 0) ||
+	    transform->axes == 1 || in->slot == out.slot || !has_contiguous_lines(in) || !has_contiguous_lines(&out))
 		return 0;
 	struct grid grid = {0};
 	int status = grid_of_view(planner, in, &grid);

@@ -88,6 +88,11 @@ struct planner {
 	size_t visits;
 };
 
+static inline bool is_one_shared_memory(const struct planner *planner)
+{
+	return planner->setting.shares_memory && planner->setting.rank_count == 1;
+}
+
 /* One task's share of a step. */
 struct part {
 	struct box box;

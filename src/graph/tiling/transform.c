@@ -58,11 +58,6 @@ static const struct storage *find_model(const struct planner *planner, const str
 	return NULL;
 }
 
-static bool is_one_shared_memory(const struct planner *planner)
-{
-	return planner->setting.shares_memory && planner->setting.rank_count == 1;
-}
-
 static void shrink_cut_axes(const size_t shape[DIMS], size_t tile[DIMS], size_t most_elements)
 {
 	for (unsigned d = DIMS; d--;)

@@ -124,7 +124,7 @@ static void threads_submit_mixed_operations(void **state)
 	/* StarPU takes a GPU's memory 32 MiB at a time, and keeps records of the buffers that it caches there. */
 	assert_in_range(memory_in_use(false), 0, host + (load->workers_a_gpu ? 4 << 20 : 1 << 20));
 	if (load->workers_a_gpu)
-		assert_in_range(memory_in_use(true), 0, device + (64 << 20));
+		assert_in_range(memory_in_use(true), 0, device + (32 << 20));
 	assert_in_range(total_stats().plans, 1, 2 * starpu_worker_get_count());
 }
 

@@ -110,6 +110,8 @@ int settings_load(void)
 	TRY(read_limit("STARSPEC_MAX_TASKS", DEFAULT_MAX_TASKS, &settings.max_tasks));
 	TRY(read_switch("STARSPEC_FUSION", true, &fusion));
 	TRY(read_switch("STARSPEC_GRAPHS", true, &settings.graphs));
+	TRY(read_switch("STARSPEC_HELPERS", true, &settings.helpers));
+	TRY(read_switch("STARSPEC_PLACEMENT", true, &settings.placement));
 	TRY(read_switch("STARSPEC_REPORT", false, &settings.report));
 	TRY(read_planner());
 	TRY(read_path("STARSPEC_WISDOM", "", settings.wisdom_file));

@@ -8,37 +8,43 @@ namespace
 // A stale `best` only costs a needless atomic.
 __device__ void offer(double *best, double known, double score, unsigned neighbour, uint64_t index_mask)
 {
-	if (score > known)
-		atomicMax(reinterpret_cast<unsigned long long *>(best),
+	if (score < known)
+		atomicMin(reinterpret_cast<unsigned long long *>(best),
 			  (__double_as_longlong(score) & ~index_mask) | neighbour);
 }
 
-// A thread walks one whole diagonal, so its covariance never leaves a register.
+// A thread walks one whole diagonal, so its correlation never leaves a register.
 __global__ void __launch_bounds__(BAND)
-	walk(tile tile, const double *__restrict__ first_row, const double *__restrict__ df, double *best)
+	walk(tile tile, const double *__restrict__ first_row, double *__restrict__ known, double *best)
 {
 	constexpr unsigned AHEAD = 4;
 	const unsigned n = tile.windows;
-	const double *dg = df + n, *scale = dg + n;
+	const lists lists = lists_at(known, n);
 	const size_t k = tile.first_diagonal + blockIdx.x * tile.diagonal_step + threadIdx.x;
 	if (k >= n)
 		return;
-	double covariance = first_row[k];
+	double correlation = first_row[k];
 	for (unsigned row = 0; row + k < n; row += AHEAD) {
 		// All loads come before any atomic, which the compiler would not move them across.
-		double score[AHEAD], row_best[AHEAD], column_best[AHEAD];
+		double factor[AHEAD], term[AHEAD], row_best[AHEAD], column_best[AHEAD];
 #pragma unroll
 		for (unsigned a = 0; a < AHEAD; a++) {
 			const unsigned i = min(row + a, n - 1), j = min(row + a + unsigned(k), n - 1);
-			covariance += df[i] * dg[j] + df[j] * dg[i];
-			score[a] = row + a + k < n ? 3 + covariance * scale[i] * scale[j] : 0;
+			factor[a] = lists.ratio[i] * lists.ratio[j];
+			term[a] = lists.df[i] * lists.dg[j] + lists.df[j] * lists.dg[i];
 			row_best[a] = best[i];
 			column_best[a] = best[j];
 		}
 #pragma unroll
 		for (unsigned a = 0; a < AHEAD; a++) {
-			offer(&best[row + a], row_best[a], score[a], row + a + k, tile.index_mask);
-			offer(&best[row + a + k], column_best[a], score[a], row + a, tile.index_mask);
+			const unsigned i = row + a, j = i + k;
+			if (j >= n)
+				return;
+			if (isnan(correlation))
+				correlation = correlate_afresh(lists, tile.window, i, j);
+			offer(&best[i], row_best[a], ABOVE_ONE - correlation, j, tile.index_mask);
+			offer(&best[j], column_best[a], ABOVE_ONE - correlation, i, tile.index_mask);
+			correlation = correlation * factor[a] + term[a];
 		}
 	}
 }

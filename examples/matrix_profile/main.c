@@ -70,30 +70,38 @@ static double *random_walk(size_t length)
 	return values;
 }
 
-/* Squares are compared, since the recurrence's error is in them. */
-static bool agrees(double distance, double expected, size_t window)
+static bool agrees(double distance, double expected)
 {
-	return distance == expected || fabs(distance * distance - expected * expected) < 1e-6 * (double)window;
+	return distance == expected || fabs(distance - expected) < 1e-4;
 }
 
-/* All windows of a short series, and a spread of those of a long one. */
+static bool check_window(const struct series *series, size_t i, double distance)
+{
+	double least = INFINITY;
+	for (size_t j = 0; j < window_count(series); j++)
+		if ((i > j ? i - j : j - i) > exclusion_zone(series))
+			least = fmin(least, window_distance(series->values + i, series->values + j, series->window));
+	if (!agrees(distance, least))
+		(void)fprintf(stderr, "window %zu: distance %.9g, but %.9g by brute force\n", i, distance, least);
+	return agrees(distance, least);
+}
+
+/* All windows of a short series. Of a long one, a spread and the top discord, which a missed neighbour tends to be. */
 static bool check_by_brute_force(const struct series *series, const struct match *matches)
 {
 	size_t n = window_count(series);
 	size_t stride = 1 + (size_t)((double)n * (double)n * (double)series->window / 1e8);
-	size_t checked = 0;
-	for (size_t i = stride / 2 % n; i < n; i += stride, checked++) {
-		double least = INFINITY;
-		for (size_t j = 0; j < n; j++)
-			if ((i > j ? i - j : j - i) > exclusion_zone(series))
-				least = fmin(least,
-					     window_distance(series->values + i, series->values + j, series->window));
-		if (!agrees(matches[i].distance, least, series->window)) {
-			(void)fprintf(stderr, "window %zu: distance %.9g, but %.9g by brute force\n", i,
-				      matches[i].distance, least);
-			return false;
+	size_t discord = 0, checked = 0;
+	for (size_t i = 0; i < n; i++)
+		if (matches[discord].neighbour < 0 ||
+		    (matches[i].neighbour >= 0 && matches[i].distance > matches[discord].distance))
+			discord = i;
+	for (size_t i = 0; i < n; i++)
+		if (i == discord || i % stride == stride / 2 % n) {
+			if (!check_window(series, i, matches[i].distance))
+				return false;
+			checked++;
 		}
-	}
 	(void)fprintf(stderr, "%zu of %zu windows checked by brute force: ok\n", checked, n);
 	return true;
 }
@@ -132,8 +140,7 @@ static bool run_query(const struct series *series, const double *query, FILE *ou
 	(void)fprintf(output, "window,distance\n");
 	for (size_t j = 0; j < window_count(series); j++) {
 		(void)fprintf(output, "%zu,%.9g\n", j, distances[j]);
-		right &= agrees(distances[j], window_distance(query, series->values + j, series->window),
-				series->window);
+		right &= agrees(distances[j], window_distance(query, series->values + j, series->window));
 	}
 	(void)fprintf(stderr, "checked by brute force: %s\n", right ? "ok" : "WRONG");
 	free(distances);

@@ -8,43 +8,10 @@
 #include <starspec_signal.h>
 #include <string.h>
 
-/* The norm is that of the window less its mean: 0 if the window is constant, NaN if a value is not finite. */
-struct moments {
-	double mean, norm;
-};
-
-static struct moments moments_of(const double *window, size_t m)
-{
-	double sum = 0;
-	double squares = 0;
-	for (size_t i = 0; i < m; i++)
-		sum += window[i] - window[0];
-	double mean = window[0] + sum / (double)m;
-	for (size_t i = 0; i < m; i++)
-		squares += (window[i] - mean) * (window[i] - mean);
-	return (struct moments){mean, sqrt(squares)};
-}
-
-static double distance_from(struct moments a, struct moments b, double correlation, size_t m)
-{
-	if (isnan(a.norm) || isnan(b.norm))
-		return INFINITY;
-	if (a.norm == 0 || b.norm == 0)
-		return a.norm == b.norm ? 0 : sqrt((double)m);
-	return sqrt(2 * (double)m * fmax(1 - correlation, 0));
-}
-
-double window_distance(const double *a, const double *b, size_t m)
-{
-	struct moments of_a = moments_of(a, m);
-	struct moments of_b = moments_of(b, m);
-	if (!(of_a.norm > 0 && of_b.norm > 0))
-		return distance_from(of_a, of_b, 0, m);
-	double squares = 0;
-	for (size_t i = 0; i < m; i++)
-		squares += pow((a[i] - of_a.mean) / of_a.norm - (b[i] - of_b.mean) / of_b.norm, 2);
-	return sqrt((double)m * squares);
-}
+/* How many times the series may exceed a window's norm before a transform's rounding spoils that window. */
+#define MAX_RANGE 256
+/* How many roundings' worth of variance the recurrence may gather: an error of about 1e-12 in a correlation. */
+#define MAX_VARIANCE 0x1p24
 
 static double *doubles(size_t count)
 {
@@ -61,47 +28,80 @@ static starspec_array_t array_from(const double *values, size_t count)
 	return array;
 }
 
-/* A gap takes the value before it, since a NaN would spread through the transform. The level goes, to keep digits. */
-static double *without_gaps(const double *values, size_t length)
+/* The series about its midrange, within -1 to 1, for the transform. Gaps become 0, since a NaN would spread. */
+static starspec_array_t centred_signal(const struct series *series, double *amplitude)
 {
-	double *filled = doubles(length);
-	double level = NAN;
-	for (size_t i = 0; i < length; i++) {
-		level = isfinite(level) ? level : values[i];
-		filled[i] = isfinite(values[i]) ? values[i] - level : filled[i - (i > 0)];
-	}
-	return filled;
+	double low = INFINITY, high = -INFINITY;
+	for (size_t i = 0; i < series->length; i++)
+		if (isfinite(series->values[i])) {
+			low = fmin(low, series->values[i]);
+			high = fmax(high, series->values[i]);
+		}
+	*amplitude = high / 2 - low / 2;
+	starspec_array_t signal = array_from(series->values, series->length);
+	CHECK(starspec_assign("y = (x - level) / amplitude; x = abs(y) < 2 ? y : 0",
+			      (struct starspec_arg[]){{.name = "x", .array = signal},
+						      {.name = "level", .value = high / 2 + low / 2},
+						      {.name = "amplitude", .value = *amplitude},
+						      {0}},
+			      NULL));
+	return signal;
 }
 
-/* The covariance of query with each window: a correlation with the query less its mean. */
-static starspec_array_t sliding_covariance(const struct series *series, const double *filled, const double *query)
+/* What turns the centred signal's product with a normalised query into a correlation; NaN where nothing can. */
+static starspec_array_t window_weights(const struct series *series, double amplitude)
 {
-	starspec_array_t signal = array_from(filled, series->length);
-	starspec_array_t kernel = array_from(query, series->window);
+	double *weights = doubles(window_count(series));
+	for (size_t j = 0; j < window_count(series); j++) {
+		struct moments moments = moments_of(series->values + j, series->window);
+		double weight = amplitude * moments.unit * moments.scale;
+		weights[j] = isnormal(amplitude) && weight < MAX_RANGE ? weight : NAN;
+	}
+	starspec_array_t array = array_from(weights, window_count(series));
+	free(weights);
+	return array;
+}
+
+static starspec_array_t normalised_query(const double *query, size_t m)
+{
+	struct moments moments = moments_of(query, m);
+	double *values = doubles(m);
+	for (size_t k = 0; k < m; k++)
+		values[k] = normalised(query, moments, k);
+	starspec_array_t array = array_from(values, m);
+	free(values);
+	return array;
+}
+
+/* The correlation of query with each window. It is NaN where there is none, and where the transform cannot tell it. */
+static starspec_array_t sliding_correlation(const struct series *series, const double *query)
+{
+	double amplitude;
+	starspec_array_t signal = centred_signal(series, &amplitude);
+	starspec_array_t kernel = normalised_query(query, series->window);
+	starspec_array_t weights = window_weights(series, amplitude);
 	starspec_array_t result;
 	CHECK(starspec_array_create(&result, STARSPEC_F64, 1, &(size_t){window_count(series)}, NULL));
-	CHECK(starspec_assign("total = sum(q); q -= total / extent(0)",
-			      (struct starspec_arg[]){{.name = "q", .array = kernel}, {0}}, NULL));
 	CHECK(starspec_correlate(result, signal, kernel,
 				 &(struct starspec_convolve_spec){.mode = STARSPEC_CONVOLVE_VALID}, NULL));
+	CHECK(starspec_assign(
+		"r *= w", (struct starspec_arg[]){{.name = "r", .array = result}, {.name = "w", .array = weights}, {0}},
+		NULL));
 	CHECK(starspec_array_destroy(signal));
 	CHECK(starspec_array_destroy(kernel));
+	CHECK(starspec_array_destroy(weights));
 	return result;
 }
 
 void distance_profile(const struct series *series, const double *query, double *distances)
 {
 	size_t m = series->window;
-	double *filled = without_gaps(series->values, series->length);
-	starspec_array_t covariance = sliding_covariance(series, filled, query);
-	CHECK(starspec_array_read(covariance, distances));
-	struct moments of_query = moments_of(query, m);
-	for (size_t j = 0; j < window_count(series); j++) {
-		struct moments of_window = moments_of(series->values + j, m);
-		distances[j] = distance_from(of_query, of_window, distances[j] / of_query.norm / of_window.norm, m);
-	}
-	CHECK(starspec_array_destroy(covariance));
-	free(filled);
+	starspec_array_t correlation = sliding_correlation(series, query);
+	CHECK(starspec_array_read(correlation, distances));
+	for (size_t j = 0; j < window_count(series); j++)
+		distances[j] = isnan(distances[j]) ? window_distance(query, series->values + j, m)
+						   : sqrt(2 * (double)m * fmax(1 - distances[j], 0));
+	CHECK(starspec_array_destroy(correlation));
 }
 
 /* Constant windows have no correlation, so the diagonals skip them, and they are matched apart. */
@@ -115,29 +115,54 @@ static void note(ptrdiff_t range[2], size_t index)
 	range[1] = (ptrdiff_t)index;
 }
 
-/* The lists of diagonals.h. */
-static starspec_array_t describe_windows(const struct series *series, const double *filled, struct landmarks *landmarks)
+/* Fills in the step from window i to the next. */
+static void describe_step(struct lists lists, size_t m, size_t i, struct moments next)
 {
-	size_t n = window_count(series);
-	size_t m = series->window;
-	double *lists = doubles(3 * n);
-	double mean_before = 0;
+	struct moments own = {lists.unit[i], lists.mean[i], lists.scale[i]};
+	const double *window = lists.values + i;
+	lists.ratio[i] = isfinite(own.scale) ? next.scale / own.scale * (next.unit / own.unit) : NAN;
+	lists.df[i] = (window[m] * next.unit - window[0] * next.unit) / 2 * next.scale;
+	lists.dg[i] = normalised(window + 1, next, m - 1) + normalised(window, own, 0) * lists.ratio[i];
+}
+
+/*
+ * A step rounds once more, and magnifies earlier errors by as much as the two windows' norms fall. So that small
+ * windows survive large ones, the walk starts afresh wherever a window's share of that has grown too large.
+ */
+static void mark_fresh_starts(double *ratio, size_t n)
+{
+	double variance = 1;
 	for (size_t i = 0; i < n; i++) {
-		double mean = moments_of(filled + i, m).mean;
-		double norm = moments_of(series->values + i, m).norm;
-		if (i) {
-			lists[i] = (filled[i + m - 1] - filled[i - 1]) / 2;
-			lists[n + i] = (filled[i + m - 1] - mean) + (filled[i - 1] - mean_before);
+		variance = 1 + variance * pow(ratio[i], 4);
+		if (!(variance < MAX_VARIANCE)) {
+			ratio[i] = NAN;
+			variance = 1;
 		}
-		lists[2 * n + i] = norm > 0 ? 1 / norm : NAN;
-		mean_before = mean;
-		if (norm == 0)
+	}
+}
+
+/* The lists of diagonals.h. */
+static starspec_array_t describe_windows(const struct series *series, struct landmarks *landmarks)
+{
+	size_t n = window_count(series), count = LISTS_BEFORE_VALUES * n + series->length;
+	double *start = doubles(count);
+	struct lists lists = lists_at(start, n);
+	memcpy(lists.values, series->values, series->length * sizeof *start);
+	for (size_t i = 0; i < n; i++) {
+		struct moments moments = moments_of(series->values + i, series->window);
+		lists.unit[i] = moments.unit;
+		lists.mean[i] = moments.mean;
+		lists.scale[i] = moments.scale;
+		if (i)
+			describe_step(lists, series->window, i - 1, moments);
+		if (isinf(moments.scale))
 			note(landmarks->constant, i);
-		if (norm >= 0)
+		if (!isnan(moments.scale))
 			note(landmarks->complete, i);
 	}
-	starspec_array_t array = array_from(lists, 3 * n);
-	free(lists);
+	mark_fresh_starts(lists.ratio, n);
+	starspec_array_t array = array_from(start, count);
+	free(start);
 	return array;
 }
 
@@ -150,39 +175,50 @@ static struct starpu_codelet diagonals = {.cpu_funcs = {diagonals_on_cpu},
 					  .modes = {STARPU_R, STARPU_R, STARPU_RW},
 					  .name = "diagonals"};
 
+/*
+ * starspec places its own tasks, but not this codelet's, and one core would take longer over its share of the
+ * diagonals than a GPU over all of them.
+ */
+static unsigned gpu_workers(void)
+{
+	return diagonals.cuda_funcs[0] ? starpu_cuda_worker_get_count() : 0;
+}
+
 /* Each tile has matches of its own, so that tiles run side by side, and is then merged into best. */
 static void submit_tile(const struct tile *tile, starspec_array_t first_row, starspec_array_t lists,
-			starspec_array_t best, uint32_t where)
+			starspec_array_t best)
 {
 	starspec_array_t own;
 	CHECK(starspec_array_create(&own, STARSPEC_F64, 1, &tile->windows, NULL));
 	const struct starspec_arg args[] = {{.name = "own", .array = own}, {.name = "best", .array = best}, {0}};
-	CHECK(starspec_assign("own = 0", args, &(struct starspec_options){.where = where}));
+	CHECK(starspec_assign("own = none", (struct starspec_arg[]){args[0], {.name = "none", .value = NO_MATCH}, {0}},
+			      NULL));
 	struct starpu_task *task = starpu_task_create();
 	task->cl = &diagonals;
 	task->cl_arg = (void *)tile;
-	task->where = (int32_t)where;
+	task->where = gpu_workers() ? STARPU_CUDA : STARPU_CPU;
 	CHECK(starspec_array_handle(first_row, 0, &task->handles[0]));
 	CHECK(starspec_array_handle(lists, 0, &task->handles[1]));
 	CHECK(starspec_array_handle(own, 0, &task->handles[2]));
 	CHECK(starpu_task_submit(task));
-	CHECK(starspec_assign("best = fmax(best, own)", args, NULL));
+	CHECK(starspec_assign("best = fmin(best, own)", args, NULL));
 	CHECK(starspec_array_destroy(own));
 }
 
 static void walk_diagonals(const struct series *series, starspec_array_t first_row, starspec_array_t lists,
 			   uint64_t index_mask, double *matches)
 {
-	/* One core would take longer over its share than a GPU over everything. */
-	uint32_t where = starpu_cuda_worker_get_count() && diagonals.cuda_funcs[0] ? STARPU_CUDA : STARPU_CPU;
-	size_t count = where == STARPU_CUDA ? starpu_cuda_worker_get_count() : starpu_cpu_worker_get_count();
+	size_t count = gpu_workers() ? gpu_workers() : starpu_cpu_worker_get_count();
 	size_t n = window_count(series);
 	struct tile tiles[STARPU_NMAXWORKERS];
+	for (size_t i = 0; i < n; i++)
+		matches[i] = NO_MATCH;
 	starspec_array_t best = array_from(matches, n);
 	for (size_t t = 0; t < count; t++) {
-		tiles[t] = (struct tile){n, exclusion_zone(series) + 1 + t * BAND, count * BAND, index_mask};
+		tiles[t] = (struct tile){n, series->window, exclusion_zone(series) + 1 + t * BAND, count * BAND,
+					 index_mask};
 		if (tiles[t].first_diagonal < n)
-			submit_tile(&tiles[t], first_row, lists, best, where);
+			submit_tile(&tiles[t], first_row, lists, best);
 	}
 	CHECK(starspec_array_read(best, matches));
 	CHECK(starspec_array_destroy(best));
@@ -202,24 +238,22 @@ void matrix_profile(const struct series *series, struct match *matches)
 	size_t n = window_count(series);
 	uint64_t index_mask = UINT64_MAX >> __builtin_clzll(n);
 	struct landmarks landmarks = {{-1, -1}, {-1, -1}};
-	double *filled = without_gaps(series->values, series->length);
 	double *best = doubles(n);
-	starspec_array_t first_row = sliding_covariance(series, filled, filled);
-	starspec_array_t lists = describe_windows(series, filled, &landmarks);
+	starspec_array_t first_row = sliding_correlation(series, series->values);
+	starspec_array_t lists = describe_windows(series, &landmarks);
 	walk_diagonals(series, first_row, lists, index_mask, best);
 	for (size_t i = 0; i < n; i++) {
 		uint64_t bits;
 		memcpy(&bits, &best[i], sizeof bits);
 		matches[i] = (struct match){INFINITY, -1};
-		consider(series, i, bits ? (ptrdiff_t)(bits & index_mask) : -1, &matches[i]);
+		consider(series, i, best[i] < NO_MATCH ? (ptrdiff_t)(bits & index_mask) : -1, &matches[i]);
 		for (int end = 0; end < 2; end++) {
 			consider(series, i, landmarks.constant[end], &matches[i]);
-			if (!bits)
+			if (best[i] == NO_MATCH)
 				consider(series, i, landmarks.complete[end], &matches[i]);
 		}
 	}
 	CHECK(starspec_array_destroy(first_row));
 	CHECK(starspec_array_destroy(lists));
-	free(filled);
 	free(best);
 }

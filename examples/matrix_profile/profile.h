@@ -2,7 +2,7 @@
 #ifndef MATRIX_PROFILE_PROFILE_H
 #define MATRIX_PROFILE_PROFILE_H
 
-#include <stddef.h>
+#include "window.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,9 +29,6 @@ static inline size_t exclusion_zone(const struct series *series)
 {
 	return (series->window + 3) / 4;
 }
-
-/* The z-normalised distance by its definition. A constant window is at 0 from another, at sqrt(m) from the rest. */
-double window_distance(const double *a, const double *b, size_t m);
 
 /* Each gives one entry a window. query is one window long. */
 void matrix_profile(const struct series *series, struct match *matches);

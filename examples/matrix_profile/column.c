@@ -11,9 +11,16 @@
 
 enum { MAX_CELLS = 4096 };
 
+/* The lines of one kind. */
+struct tally {
+	size_t count, first_line;
+};
+
 struct reader {
 	const char *path, *name; /* name: of the column, until the header has shown its index */
 	size_t index, line, count;
+	struct tally blank, comments, totals;
+	bool ends_in_total;
 	char separator;
 	bool chosen, past_header, has_number, seen_point, seen_comma;
 	double *values;
@@ -94,8 +101,45 @@ static bool is_blank(char *const *cells, size_t count)
 {
 	while (count && (!*cells[count - 1] || *cells[count - 1] == '\x1a'))
 		count--;
-	/* A spreadsheet's errors, like #DIV/0!, are no comments. */
-	return !count || (*cells[0] == '#' && !isupper((unsigned char)cells[0][1]));
+	return !count;
+}
+
+/* A spreadsheet's errors, like #DIV/0!, are no comments. */
+static bool is_comment(const char *cell)
+{
+	return *cell == '#' && !isupper((unsigned char)cell[1]) && !is_missing(cell);
+}
+
+static bool is_total(const char *label)
+{
+	return !strcasecmp(label, "total") || !strcasecmp(label, "grand total") || !strcasecmp(label, "sum");
+}
+
+/* Such as 1o, <5, (2) or #DIV/0!, which are no titles. */
+static bool is_damaged_number(const char *cell)
+{
+	const char *minus_sign = "\xe2\x88\x92";
+	if (strchr("0123456789+-.#", *cell) || !strncmp(cell, minus_sign, strlen(minus_sign)))
+		return true;
+	while (ispunct((unsigned char)*cell) || *cell == ' ')
+		cell++;
+	return isdigit((unsigned char)*cell);
+}
+
+static void count_line(struct tally *tally, size_t line)
+{
+	if (!tally->count++)
+		tally->first_line = line;
+}
+
+/* A skipped line shifts every later window if it was meant as a missing value. */
+static void mention_skipped(const char *path, struct tally lines, const char *kind, const char *advice)
+{
+	if (lines.count == 1)
+		(void)fprintf(stderr, "%s:%zu: skipped a %s line%s\n", path, lines.first_line, kind, advice);
+	else if (lines.count)
+		(void)fprintf(stderr, "%s:%zu: skipped this %s line and %zu more%s\n", path, lines.first_line, kind,
+			      lines.count - 1, advice);
 }
 
 static bool take_line(struct reader *reader, char **cells, size_t count)
@@ -113,11 +157,11 @@ static bool take_line(struct reader *reader, char **cells, size_t count)
 	double value = NAN;
 	bool is_number = cell && parse_number(reader, cell, &value);
 	if (!is_number && !(cell && is_missing(cell))) {
-		/* What starts like a number is a damaged one, not a title. */
-		if (reader->past_header || (cell && strchr("0123456789+-.", *cell)))
+		if (reader->past_header || (cell && is_damaged_number(cell)))
 			return cell ? complain(reader, "not a number: ", cell)
 				    : complain(reader, "the line ends before the column", "");
-		(void)fprintf(stderr, "%s:%zu: taken as a header\n", reader->path, reader->line);
+		(void)fprintf(stderr, "%s:%zu: taken as a header: %.60s\n", reader->path, reader->line,
+			      cell ? cell : cells[0]);
 		reader->count = 0;
 		return true;
 	}
@@ -129,10 +173,28 @@ static bool take_line(struct reader *reader, char **cells, size_t count)
 			"there are several columns, or a decimal comma: choose one with --column, or use points", "");
 	if (reader->seen_point && reader->seen_comma)
 		return complain(reader, "the column has both decimal points and commas: ", cell);
+	reader->ends_in_total = is_total(cells[0]);
+	if (reader->ends_in_total)
+		count_line(&reader->totals, reader->line);
 	reader->past_header |= is_number;
 	reader->has_number |= is_number;
 	reader->values[reader->count++] = value;
 	return true;
+}
+
+/* The end of the row, which a quoted cell may carry over several lines. Counts those. */
+static char *find_row_end(char *row, char separator, size_t *line_breaks)
+{
+	char *end = row;
+	for (; *end && *end != '\r' && *end != '\n'; end++) {
+		bool opens = *end == '"' && *row != '#' && (end == row || end[-1] == separator || end[-1] == '"');
+		char *closing = opens ? strchr(end + 1, '"') : NULL;
+		/* Any other quote is a stray one, such as a ditto mark. */
+		if (closing && (closing[1] == separator || strchr("\"\r\n", closing[1])))
+			for (; end < closing; end++)
+				*line_breaks += *end == '\n';
+	}
+	return end;
 }
 
 static bool take_text(struct reader *reader, char *text, size_t length)
@@ -143,14 +205,28 @@ static bool take_text(struct reader *reader, char *text, size_t length)
 		return complain(reader, "this is UTF-16 or binary: save it as UTF-8 text", "");
 	reader->separator = find_separator(text, length);
 	for (char *line = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3); *line; reader->line++) {
-		char *end = line + strcspn(line, "\r\n");
+		size_t line_breaks = 0;
+		char *end = find_row_end(line, reader->separator, &line_breaks);
 		char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
 		*end = '\0';
+		bool has_quotes = strchr(line, '"');
 		size_t count = split(line, reader->separator, cells);
-		if (!is_blank(cells, count) && !take_line(reader, cells, count))
+		/* A file of one column holds a missing value as "". */
+		if (is_blank(cells, count) && !(has_quotes && (count == 1 || !reader->chosen)))
+			count_line(&reader->blank, reader->line);
+		else if (is_comment(cells[0]))
+			count_line(&reader->comments, reader->line);
+		else if (!take_line(reader, cells, count))
 			return false;
 		line = next;
+		reader->line += line_breaks;
 	}
+	if (reader->ends_in_total && reader->totals.count == 1) {
+		reader->line = reader->totals.first_line;
+		return complain(reader, "the last row is labelled as a total: remove it, or change the label", "");
+	}
+	mention_skipped(reader->path, reader->blank, "blank", "; write NA for a missing value");
+	mention_skipped(reader->path, reader->comments, "comment", "");
 	if (!reader->has_number)
 		(void)fprintf(stderr, "%s: %s%s\n", reader->path,
 			      reader->name ? "no column is named " : "the column holds no numbers",

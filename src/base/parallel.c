@@ -8,7 +8,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { MAX_THREADS = 12 };
+/* NVRTC needs more stack than the caller, or a C library's default, may have. */
+enum { MAX_THREADS = 12, STACK_BYTES = 16 << 20 };
 
 struct jobs {
 	int (*run)(void *context, unsigned index);
@@ -38,16 +39,28 @@ static size_t usable_cores(void)
 	return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (size_t)CPU_COUNT(&cores);
 }
 
+/* Where a thread cannot start, the rest do its share. */
+static size_t start_threads(struct jobs *jobs, pthread_t threads[MAX_THREADS])
+{
+	const size_t wanted = min_size(min_size(jobs->count, MAX_THREADS), usable_cores());
+	size_t started = 0;
+	pthread_attr_t attributes;
+	if (pthread_attr_init(&attributes))
+		return 0;
+	(void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
+	while (started < wanted && !pthread_create(&threads[started], &attributes, work, jobs))
+		started++;
+	(void)pthread_attr_destroy(&attributes);
+	return started;
+}
+
 int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned index), void *context)
 {
 	struct jobs jobs = {.run = job, .context = context, .count = count};
-	pthread_t others[MAX_THREADS - 1];
-	size_t threads = spread && count > 1 ? min_size(min_size(count, MAX_THREADS), usable_cores()) : 1;
-	size_t started = 0;
-	/* Where a thread cannot start, the rest do its share. */
-	while (started + 1 < threads && !pthread_create(&others[started], NULL, work, &jobs))
-		started++;
-	work(&jobs);
+	pthread_t others[MAX_THREADS];
+	size_t started = spread ? start_threads(&jobs, others) : 0;
+	if (!started)
+		work(&jobs);
 	while (started)
 		(void)pthread_join(others[--started], NULL);
 	if (jobs.status)

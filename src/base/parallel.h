@@ -5,8 +5,9 @@
 #include <stdbool.h>
 
 /*
- * Calls job for each index below count: on the calling thread and, with spread, on as many more as it has cores. No job
- * starts after one has failed; that one's status is returned, and its message becomes the caller's.
+ * Calls job for each index below count: on the calling thread or, with spread, on as many new ones as it has cores,
+ * with large stacks. No job starts after one has failed; that one's status is returned, and its message becomes the
+ * caller's.
  */
 int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned index), void *context);
 

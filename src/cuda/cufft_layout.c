@@ -134,3 +134,10 @@ const char *cufft_describe(const struct step *step, struct cufft_calls *calls)
 	problem->packed = !in_place && side_is_packed(problem, FFT_IN) && side_is_packed(problem, FFT_OUT);
 	return check_real_side(calls);
 }
+
+/* A line of even length is a complex one of half the length, and needs no partner. */
+bool cufft_mixes_lines(const struct cufft_problem *problem)
+{
+	return problem->type[FFT_IN] != problem->type[FFT_OUT] && problem->batch > 1 &&
+	       problem->n[problem->rank - 1] % 2;
+}

@@ -25,5 +25,7 @@ struct cufft_calls {
 
 /* NULL, or why cuFFT cannot take these layouts. The scale and the input's mode do not count. */
 const char *cufft_describe(const struct step *step, struct cufft_calls *calls);
+/* Whether cuFFT would transform real lines in pairs, so that a NaN or a huge value in one spoils the other. */
+bool cufft_mixes_lines(const struct cufft_problem *problem);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "cuda/cufft_plan.h"
+#include "cuda/fft_widened.h"
 #include "cuda/runners.h"
 #include "program/build.h"
 
@@ -9,6 +10,7 @@ struct prepared_fft {
 	struct cufft_calls calls;
 	struct sequence cleanup; /* a real inverse's one pass before cuFFT */
 	void *prepared_cleanup;
+	struct widened_fft *widened; /* if set, it runs instead */
 };
 
 static bool is_real_inverse(const struct step *step)
@@ -48,6 +50,7 @@ static void release(void *prepared)
 	if (fft->prepared_cleanup)
 		cuda_pass_runner.release(fft->prepared_cleanup);
 	sequence_free(&fft->cleanup);
+	widened_fft_free(fft->widened);
 	free(fft);
 }
 
@@ -56,6 +59,8 @@ static int fill(struct prepared_fft *fft, const struct step *step, const struct 
 	const char *reason = cufft_describe(step, &fft->calls);
 	if (reason)
 		return fail(ENOTSUP, "%s", reason);
+	if (cufft_mixes_lines(&fft->calls.problem))
+		return widened_fft_create(&fft->widened, step, slots, work_bytes);
 	size_t cleanup_bytes = 0;
 	if (is_real_inverse(step)) {
 		struct access parts = stray_imaginary_parts(step);
@@ -83,6 +88,8 @@ static int prepare(const struct step *step, const struct slot *slots, void **pre
 static int run(const struct step *step, const void *prepared, const struct frame *frame)
 {
 	const struct prepared_fft *fft = prepared;
+	if (fft->widened)
+		return widened_fft_run(fft->widened, step, frame);
 	const struct layout *loop = fft->calls.loop;
 	struct cufft_plan *plan;
 	TRY(cufft_find(&fft->calls.problem, frame, &plan));

@@ -21,6 +21,16 @@ int add_converting_load(struct step *pass, const struct access *from, enum stars
 	return step_add_node(pass, &(struct node){.op = NODE_CAST, .type = type, .operand = {*value}}, value);
 }
 
+int add_index_test(struct step *pass, unsigned axis, size_t index, uint32_t *truth)
+{
+	struct node test = {.op = NODE_EQUAL, .type = STARSPEC_I32};
+	TRY(step_add_node(pass, &(struct node){.op = NODE_INDEX, .type = STARSPEC_I64, .axis = axis},
+			  &test.operand[0]));
+	TRY(step_add_node(pass, &(struct node){.op = NODE_CONSTANT, .type = STARSPEC_I64, .integer = (int64_t)index},
+			  &test.operand[1]));
+	return step_add_node(pass, &test, truth);
+}
+
 static int fill_copy(struct step *pass, const struct access *to, const struct access *from, double scale)
 {
 	uint32_t value;

@@ -17,6 +17,8 @@ int add_transform(struct sequence *sequence, const struct access *out, const str
 /* Adds a load, or a store of *value, to a pass. *value becomes the new node. */
 int add_access_node(struct step *pass, enum node_op op, const struct access *access, uint32_t *value);
 int add_converting_load(struct step *pass, const struct access *from, enum starspec_type type, uint32_t *value);
+/* The truth value of the pass's index on an axis being this one. */
+int add_index_test(struct step *pass, unsigned axis, size_t index, uint32_t *truth);
 /* Gives a step its shape and moves it to the sequence; after a nonzero status from building it, only frees it. */
 int finish_step(struct sequence *sequence, struct step *step, const size_t shape[DIMS], int status);
 

@@ -16,7 +16,7 @@ int main(void)
 
 	struct starspec_arg args[] = {{.name = "s", .array = spectrum}, {.name = "n", .value = (double)n}, {0}};
 	if (starspec_fft_forward(spectrum, field, NULL, NULL) || /* three tasks */
-	    starspec_assign("s *= I * freq(0, n) / n", args, NULL) ||
+	    starspec_assign("k = freq(0, n); s *= k == -n/2 ? 0 : I*k/n", args, NULL) ||
 	    starspec_fft_backward(field, spectrum, NULL, NULL) || starspec_wait() || starspec_array_destroy(field) ||
 	    starspec_array_destroy(spectrum) || starspec_shutdown())
 		goto failed;

@@ -154,12 +154,14 @@ int starspec_ifftshift(starspec_array_t out, starspec_array_t in, unsigned axes,
 
 /*
  * Spectral zero-padding and truncation, on each axis where the extents differ. Nothing is scaled. The smaller
- * spectrum's Nyquist mode is dropped: padding does not read it, and truncation sets it to 0.
+ * spectrum's Nyquist mode is dropped, unless split_nyquist is set: padding does not read it, and truncation sets it to
+ * 0.
  */
 struct starspec_resize_spec {
-	unsigned halved; /* the bit of the axis that holds only frequencies >= 0; 0: none */
-	bool odd;	 /* the smaller spectrum's real length on that axis is odd, so it has no Nyquist mode */
-	uint64_t reserved[4];
+	unsigned halved;	/* the bit of the axis that holds only frequencies >= 0; 0: none */
+	bool odd;		/* the smaller spectrum's real length on that axis is odd, so it has no Nyquist mode */
+	uint64_t split_nyquist; /* 1: padding gives half of that mode to each sign, and truncation adds them */
+	uint64_t reserved[3];
 };
 int starspec_spectrum_pad(starspec_array_t out, starspec_array_t in, const struct starspec_resize_spec *spec,
 			  const struct starspec_options *options);

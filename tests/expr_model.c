@@ -149,8 +149,13 @@ static bool try_assign_view(struct model *model, unsigned index)
 	const struct model_view *view = &model->views[index];
 	const struct value *old = model_read(model, index);
 	const char *symbol = symbols[pick(model, 7)];
-	model->reduced = MODEL_ALL & ~view->axes;
+	/* Every reduction reads view 0. Beside that view, one that has no axis of extent 1 to run over takes them all.
+	 */
+	const bool is_full = view->axes == MODEL_ALL && model->grid[0] > 1 && model->grid[1] > 1 && model->grid[2] > 1;
+	model->reduced = is_full ? MODEL_ALL : MODEL_ALL & ~view->axes;
 	const struct value *right = model_expression(model, view->axes, 3);
+	if (is_full && !(right = model_arithmetic(model, '+', right, model_read(model, 0))))
+		return false;
 	const struct value *value = *symbol == '=' ? right : model_arithmetic(model, *symbol, old, right);
 	if (!value || (is_complex(value->type) && !is_complex(old->type)) ||
 	    (is_integer(old->type) && !model_is_exact(model, value)))

@@ -61,6 +61,8 @@ static void test_every_operation_compiles(void **state)
 			if (type_is_complex(to) || !type_is_complex(type))
 				store(&model, (struct node){.op = NODE_CAST, .type = to, .operand = {a}});
 		store(&model, (struct node){.op = NODE_SELECT, .type = type, .operand = {truth, a, b}});
+		if (type == STARSPEC_F32 || type == STARSPEC_F64)
+			store(&model, (struct node){.op = NODE_FMA, .type = type, .operand = {a, b, a}});
 		store(&model, (struct node){.op = NODE_CONSTANT, .type = type, .value = {-INFINITY, 0.1}});
 		model_compile(&model);
 	}

@@ -194,7 +194,7 @@ static size_t types(struct point p, struct example *examples)
 		{"(k + 2147483647)", EXACT, (int32_t)((uint32_t)k + 2147483647U)},
 		{"k + 2147483648", EXACT, k + 2147483648.0},
 		{"3**(k + 6)", EXACT, round(pow(3, k + 6))},
-		{"2**k", EXACT, k < 0 ? 0 : 1 << k},
+		{"2**k", EXACT, ldexp(1, k)},
 		{"(k + 7)**-2", DOUBLE, pow(k + 7, -2)},
 		{"10**-3", DOUBLE, 1e-3},
 		{"2**64 + 100000000000000000000", DOUBLE, 0x1p64 + 1e20},

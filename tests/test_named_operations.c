@@ -167,6 +167,75 @@ static void padding_and_truncation_drop_the_nyquist_mode(void **state)
 		check_resize(&resizes[i], options);
 }
 
+/* What the mode at an index of the small spectrum has of one in the large: 1, a half for a split one, or 0. */
+static double share(const struct resize *resize, unsigned axis, size_t small, size_t large)
+{
+	const ptrdiff_t place = place_in_large(resize, axis, small);
+	if (place >= 0)
+		return (size_t)place == large;
+	return large == small || (!(resize->spec.halved >> axis & 1) && large == resize->large[axis] - small) ? 0.5 : 0;
+}
+
+static void check_split(const struct resize *resize, const struct starspec_options *options)
+{
+	value_t padded[128] = {0}, truncated[128] = {0};
+	for (size_t i = 0; i < resize->small[0] * resize->small[1]; i++)
+		for (size_t j = 0; j < resize->large[0] * resize->large[1]; j++) {
+			const double part[] = {share(resize, 0, i % resize->small[0], j % resize->large[0]),
+					       share(resize, 1, i / resize->small[0], j / resize->large[0])};
+			if (part[0] * part[1] == 0)
+				continue;
+			padded[j] = part[0] * part[1] * (double)(i + 1) * (1 - I);
+			truncated[i] +=
+				(double)(j + 1) * (1 - I) / (resize->spec.halved ? part[resize->spec.halved - 1] : 1);
+		}
+	starspec_array_t large = sample(STARSPEC_C128, 2, resize->large, NULL),
+			 small = sample(STARSPEC_C128, 2, resize->small, NULL);
+	assert_ok(starspec_spectrum_pad(large, ramp(STARSPEC_C128, 2, resize->small), &resize->spec, options));
+	assert_ok(starspec_spectrum_truncate(small, ramp(STARSPEC_C128, 2, resize->large), &resize->spec, options));
+	expect_values("padded", large, padded);
+	expect_values("truncated", small, truncated);
+	destroy_samples();
+}
+
+static void the_nyquist_mode_splits_and_rejoins(void **state)
+{
+	static const struct resize resizes[] = {
+		{{4, 2}, {8, 2}, {0}},		 {{4, 6}, {5, 9}, {0}},
+		{{2, 5}, {3, 8}, {0}},		 {{3, 6}, {8, 9}, {.halved = 1}},
+		{{4, 3}, {6, 5}, {.halved = 2}}, {{4, 3}, {6, 5}, {.halved = 2, .odd = true}},
+	};
+	const struct starspec_options *options = options_of(state);
+	for (size_t i = 0; i < sizeof resizes / sizeof resizes[0]; i++) {
+		struct resize resize = resizes[i];
+		resize.spec.split_nyquist = 1;
+		check_split(&resize, options);
+	}
+	assert_refused(starspec_spectrum_pad(sample(STARSPEC_I32, SHAPE(8), NULL), sample(STARSPEC_I32, SHAPE(4), NULL),
+					     &(struct starspec_resize_spec){.split_nyquist = 1}, options),
+		       EINVAL, "needs a floating type");
+	destroy_samples();
+}
+
+static void resampling_passes_through_the_samples(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	const value_t *samples = VALUES(5, 1, 4, -2);
+	for (unsigned halved = 0; halved < 2; halved++) {
+		const enum starspec_type type = halved ? STARSPEC_F64 : STARSPEC_C128;
+		starspec_array_t small = sample(STARSPEC_C128, SHAPE(halved ? 3 : 4), NULL),
+				 large = sample(STARSPEC_C128, SHAPE(halved ? 5 : 8), NULL),
+				 fine = sample(type, SHAPE(8), NULL);
+		assert_ok(starspec_fft_forward(small, sample(type, SHAPE(4), samples),
+					       &(struct starspec_fft_spec){.norm = STARSPEC_NORM_N}, options));
+		assert_ok(starspec_spectrum_pad(
+			large, small, &(struct starspec_resize_spec){.halved = halved, .split_nyquist = 1}, options));
+		assert_ok(starspec_fft_backward(fine, large, NULL, options));
+		assert_values(sliced(fine, 0, 0, 8, 2), samples, 1e-15);
+	}
+	destroy_samples();
+}
+
 static void named_operations_in_a_chain(void **state)
 {
 	const struct starspec_options *options = options_of(state);
@@ -195,6 +264,8 @@ int main(void)
 					   ON_EACH_WORKER(reinterpreted_views_share_bytes),
 					   ON_EACH_WORKER(shifts_of_odd_and_even_lengths),
 					   ON_EACH_WORKER(padding_and_truncation_drop_the_nyquist_mode),
+					   ON_EACH_WORKER(the_nyquist_mode_splits_and_rejoins),
+					   ON_EACH_WORKER(resampling_passes_through_the_samples),
 					   ON_EACH_WORKER(named_operations_in_a_chain)};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 }

@@ -212,7 +212,9 @@ static int resize(enum rearrangement kind, starspec_array_t out, starspec_array_
 	if (!spec)
 		return rearrange(out, in, (struct rearrange_detail){.kind = kind}, options);
 	TRY(check_reserved(spec->reserved, sizeof spec->reserved, "spec"));
-	return rearrange(out, in, (struct rearrange_detail){.kind = kind, .axes = spec->halved, .odd = spec->odd},
+	if (spec->split_nyquist > 1)
+		return fail(EINVAL, "spec.split_nyquist is neither 0 nor 1");
+	return rearrange(out, in, (struct rearrange_detail){kind, spec->halved, spec->odd, spec->split_nyquist != 0},
 			 options);
 }
 

@@ -23,10 +23,10 @@ static const char *const patterns[NODE_OP_COUNT] = {
 	[NODE_TAN] = "op_tan($0)",
 	[NODE_TANH] = "op_tanh($0)",
 	[NODE_FLOOR] = "floor($0)",
-	[NODE_ADD] = "$0 + $1",
-	[NODE_SUBTRACT] = "$0 - $1",
-	[NODE_MULTIPLY] = "$0 * $1",
-	[NODE_DIVIDE] = "$0 / $1",
+	[NODE_ADD] = "op_add($0, $1)",
+	[NODE_SUBTRACT] = "op_subtract($0, $1)",
+	[NODE_MULTIPLY] = "op_multiply($0, $1)",
+	[NODE_DIVIDE] = "op_quotient($0, $1)",
 	[NODE_POW] = "op_pow($0, $1)",
 	[NODE_ATAN2] = "atan2($0, $1)",
 	[NODE_FMIN] = "fmin($0, $1)",
@@ -39,6 +39,7 @@ static const char *const patterns[NODE_OP_COUNT] = {
 	[NODE_AND] = "($0 & $1)",
 	[NODE_OR] = "($0 | $1)",
 	[NODE_SELECT] = "($0 ? $1 : $2)",
+	[NODE_FMA] = "fma($0, $1, $2)",
 };
 
 static const char *const integer_patterns[NODE_OP_COUNT] = {

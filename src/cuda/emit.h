@@ -8,9 +8,9 @@
 
 /*
  * Starts a source. It defines u32, u64 and each type under its type_name(). c64 and c128 are cx<f32> and cx<f64>:
- * aggregates {x, y}, aligned to their size, with + - * / and ==, and * or / by a real on the right. There are also
- * conjugate(z), to_c64(value) and the like for each type, and DEVICE to start an inline function. Its other names
- * begin with op_.
+ * aggregates {x, y}, aligned to their size, with + - * and ==, and * by a real on the right. The compiler may contract
+ * these operators, so they are for transforms and not for nodes. There are also conjugate(z), to_c64(value) and the
+ * like for each type, and DEVICE to start an inline function. Its other names begin with op_.
  */
 void emit_prelude(struct text *source);
 

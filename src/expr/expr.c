@@ -5,6 +5,7 @@
 #include "expr/emit.h"
 #include "expr/operators.h"
 #include "expr/parser.h"
+#include "expr/sources.h"
 
 #include <string.h>
 
@@ -53,12 +54,15 @@ static void assign_array(struct parser *parser, const struct binding *array, str
 	emit_store(graph, &array->view, value);
 }
 
-static void assign_local(struct parser *parser, struct name *name, struct term *value)
+static void assign_local(struct parser *parser, struct name *name, struct term *value, const struct token *first)
 {
 	name->local = close_axes(&parser->statement, value, NULL);
 	name->local->binding = NULL;
 	/* Now rather than at the first use, so that a reduction can share the pass that made its operand. */
 	emit_prerequisites(parser->graph, name->local);
+	if (name->local->unwrapped)
+		emit_prerequisites(parser->graph, name->local->unwrapped);
+	sources_define(parser->names, parser->graph, name, first, parser->next);
 }
 
 /* The operator that combines the old value with the new, or NODE_STORE. */
@@ -77,18 +81,18 @@ static enum node_op parse_assignment_symbol(struct parser *parser)
 	return NODE_STORE;
 }
 
-static bool ends_statement(const struct token *token)
-{
-	return token->kind == TOKEN_END || token->kind == TOKEN_NEWLINE || token_is(token, ";");
-}
-
-static void begin_statement(struct parser *parser, const struct binding *target)
+static void begin_statement(struct parser *parser, const struct binding *target, const struct token *left)
 {
 	parser->statement = (struct statement){.graph = parser->graph, .reduced = ALL_AXES};
 	if (target)
 		parser->statement.reduced &= ~shape_axes(target->view.layout.shape);
 	for (unsigned d = 0; d < DIMS; d++)
 		parser->statement.reduced_extent[d] = 1;
+	if (target && shape_count(target->view.layout.shape) &&
+	    shape_axes(target->view.layout.shape) == (1U << target->view.ndim) - 1) {
+		parser->statement.full_ndim = target->view.ndim;
+		sources_locate(parser->names, parser->graph, left);
+	}
 }
 
 static void lower_statement(struct parser *parser)
@@ -107,10 +111,10 @@ static void lower_statement(struct parser *parser)
 		       token_name(left).text);
 		return;
 	}
-	begin_statement(parser, name->binding);
+	begin_statement(parser, name->binding, left);
 	struct term *old = op == NODE_STORE ? NULL : names_value(parser->names, graph, left);
 	struct term *value = parse_expression(parser);
-	if (!ends_statement(parser->next))
+	if (!token_ends_statement(parser->next))
 		parser_expected(parser, "an operator or the end of the statement");
 
 	graph->place = symbol;
@@ -119,20 +123,25 @@ static void lower_statement(struct parser *parser)
 	if (name->binding)
 		assign_array(parser, name->binding, value);
 	else
-		assign_local(parser, name, value);
+		assign_local(parser, name, value, old ? left : symbol);
 }
 
-static int lower_statements(const struct token *tokens, struct names *names, struct sequence *sequence)
+static int lower_statements(const struct token *tokens, const struct binding *bindings, unsigned count,
+			    struct names *names, struct sequence *sequence)
 {
 	struct term_graph graph;
 	struct parser parser = {.next = tokens, .graph = &graph, .names = names};
 	graph_init(&graph, sequence, tokens);
+	for (unsigned i = 0; i < count; i++)
+		for (unsigned d = 0; d < DIMS && bindings[i].is_array; d++)
+			graph.largest_extent[d] = max_size(graph.largest_extent[d], bindings[i].view.layout.shape[d]);
 	while (!graph.status && parser.next->kind != TOKEN_END) {
-		if (ends_statement(parser.next))
+		if (token_ends_statement(parser.next))
 			parser.next++;
 		else
 			lower_statement(&parser);
 	}
+	free(parser.pending);
 	graph_free(&graph);
 	return graph.status;
 }
@@ -147,7 +156,7 @@ int expr_lower(const char *statements, const struct binding *bindings, unsigned 
 	if (!status)
 		status = names_collect(&names, bindings, count, tokens);
 	if (!status)
-		status = lower_statements(tokens, &names, sequence);
+		status = lower_statements(tokens, bindings, count, &names, sequence);
 	names_free(&names);
 	free(tokens);
 	return status;

@@ -8,7 +8,7 @@ struct invocation {
 	struct term_graph *graph;
 	enum node_op op;
 	struct term *const *argument;
-	unsigned count;
+	unsigned count, reduced;
 };
 
 struct function {
@@ -62,6 +62,14 @@ static struct term *apply_binary(const struct invocation *call)
 	return term_binary(call->graph, call->op, call->argument[0], call->argument[1]);
 }
 
+static struct term *apply_fma(const struct invocation *call)
+{
+	for (unsigned i = 0; i < call->count; i++)
+		if (!require_real(call, call->argument[i]))
+			return &call->graph->failed;
+	return term_fma(call->graph, call->argument);
+}
+
 /* Unlike **, and as in C, it never gives an integer. */
 static struct term *apply_pow(const struct invocation *call)
 {
@@ -111,6 +119,8 @@ static struct term *apply_freq(const struct invocation *call)
 	struct term *positive = term_binary(graph, NODE_LESS, term_binary(graph, NODE_ADD, index, index), length);
 	struct term *frequency = term_select(graph, positive, index, term_binary(graph, NODE_SUBTRACT, index, length));
 	frequency->weak = true;
+	frequency->overflow = OVERFLOW_WIDENS;
+	frequency->magnitude = index->magnitude;
 	return frequency;
 }
 
@@ -219,7 +229,9 @@ static struct term *apply_reduction(const struct invocation *call)
 	}
 	struct term model = term_model(call->op, operand->node.type);
 	model.operand[0] = operand;
-	model.reduced = statement->reduced;
+	/* Beside its own array, a reduction runs over the left side's axes only if it has no others. */
+	const bool has_others = (shape_axes(operand->shape) | operand->open) & statement->reduced;
+	model.reduced = has_others ? statement->reduced : call->reduced;
 	model.weak = operand->weak;
 	model.whole = operand->whole;
 	return term_make(call->graph, &model);
@@ -245,6 +257,7 @@ static const struct function functions[] = {
 	{"floor", apply_floor, NODE_FLOOR, 1},
 	{"fmin", apply_binary, NODE_FMIN, 2},
 	{"fmax", apply_binary, NODE_FMAX, 2},
+	{"fma", apply_fma, NODE_FMA, 3},
 	{"index", apply_index, NODE_INDEX, 1},
 	{"extent", apply_extent, NODE_INDEX, 1},
 	{"freq", apply_freq, NODE_INDEX, 2},
@@ -263,14 +276,18 @@ const struct function *function_find(const struct token *name)
 	return NULL;
 }
 
-/* A guard says nothing about an argument whose elements are used at other indices than their own. */
-struct term *function_guard(const struct function *function, unsigned argument, const struct statement *statement)
+bool function_reduces(const struct function *function)
 {
-	struct term *guard = statement->guard;
-	if (!guard || (function->op == NODE_GATHER && argument == 0))
+	return node_reduces(function->op);
+}
+
+/* A guard says nothing about an argument whose elements are used at other indices than their own. */
+struct term *function_guard(const struct function *function, const struct arguments *earlier, struct term *guard)
+{
+	if (!guard || (function->op == NODE_GATHER && earlier->count == 0))
 		return NULL;
 	const unsigned axes = shape_axes(guard->shape) | guard->open;
-	return node_reduces(function->op) && (axes & statement->reduced) ? NULL : guard;
+	return node_reduces(function->op) && (axes & earlier->reduced) ? NULL : guard;
 }
 
 static const char *arity_hint(const struct function *function)
@@ -289,6 +306,6 @@ struct term *function_apply(const struct function *function, const struct argume
 			      function->arity == 1 ? "" : "s", arity_hint(function));
 	if (graph->status)
 		return &graph->failed;
-	return function->apply(
-		&(struct invocation){statement, graph, function->op, arguments->value, arguments->count});
+	return function->apply(&(struct invocation){statement, graph, function->op, arguments->value, arguments->count,
+						    arguments->reduced});
 }

@@ -7,7 +7,8 @@
 /* What the functions know of the statement round them. */
 struct statement {
 	struct term_graph *graph;
-	unsigned reduced;	     /* the axes that its reductions run over */
+	unsigned reduced;	     /* the axes on which its left side has extent 1 */
+	unsigned full_ndim;	     /* of a left side that is not empty and has no axis of extent 1; else 0 */
 	struct term *guard;	     /* true where the value being read is chosen; NULL: everywhere */
 	size_t reduced_extent[DIMS]; /* what its reductions have run over so far */
 	unsigned disputed;	     /* the axes on which they differ */
@@ -18,14 +19,16 @@ enum { MAX_ARGUMENTS = 1 + DIMS };
 struct arguments {
 	struct term *value[MAX_ARGUMENTS];
 	unsigned count;
+	unsigned reduced; /* the axes that a reduction of them runs over */
 };
 
 struct function;
 
 /* NULL if there is none. */
 const struct function *function_find(const struct token *name);
-/* The guard that holds inside an argument. */
-struct term *function_guard(const struct function *function, unsigned argument, const struct statement *statement);
+bool function_reduces(const struct function *function);
+/* The guard that holds inside the next argument. */
+struct term *function_guard(const struct function *function, const struct arguments *earlier, struct term *guard);
 struct term *function_apply(const struct function *function, const struct arguments *arguments,
 			    struct statement *statement);
 /* f[offsets] */

@@ -24,6 +24,11 @@ static bool is_digit(char character)
 	return character >= '0' && character <= '9';
 }
 
+bool token_ends_statement(const struct token *token)
+{
+	return token->kind == TOKEN_END || token->kind == TOKEN_NEWLINE || token_is(token, ";");
+}
+
 bool is_identifier(const char *text)
 {
 	return *text && !is_digit(*text) && !text[strspn(text, WORD_CHARACTERS)];

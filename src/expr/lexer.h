@@ -25,6 +25,7 @@ struct token {
 /* The list ends with TOKEN_END and points into text. The caller frees it, after a failure too. */
 int tokenize(const char *text, struct token **tokens);
 bool token_is(const struct token *token, const char *text);
+bool token_ends_statement(const struct token *token);
 bool is_identifier(const char *text);
 
 /* For messages: the text in quotes, cut short, or "the end of the line". */

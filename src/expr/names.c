@@ -51,8 +51,12 @@ int names_collect(struct names *names, const struct binding *bindings, unsigned 
 
 void names_free(struct names *names)
 {
-	while (names->table.oldest)
-		free(lru_remove(&names->table, names->table.oldest));
+	while (names->table.oldest) {
+		struct name *name = lru_remove(&names->table, names->table.oldest);
+		free(name->sources.items);
+		free(name);
+	}
+	free(names->sources);
 }
 
 struct name *names_find(struct names *names, const struct token *token)
@@ -94,8 +98,11 @@ struct term_list names_live_locals(const struct names *names, struct term_graph 
 	struct term_list live = {0};
 	for (const struct lru_entry *entry = names->table.oldest; entry; entry = entry->newer) {
 		const struct name *name = entry->value;
-		if (name->local && name->last_use >= from)
-			term_list_add(graph, &live, name->local);
+		if (!name->local || name->last_use < from)
+			continue;
+		term_list_add(graph, &live, name->local);
+		if (name->local->unwrapped)
+			term_list_add(graph, &live, name->local->unwrapped);
 	}
 	return live;
 }

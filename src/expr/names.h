@@ -5,15 +5,30 @@
 #include "base/lru.h"
 #include "expr/term.h"
 
+/* See sources.h. first and last are its uses in the last statement that had any. */
+struct source {
+	const struct access *view;
+	const struct token *first, *last;
+};
+
+/* Numbers among the names' sources. */
+struct source_list {
+	size_t *items;
+	size_t count;
+};
+
 struct name {
 	const struct binding *binding;
 	struct term *local;
 	const struct token *last_use;
+	struct source_list sources;
 };
 
 /* Starts zeroed. */
 struct names {
 	struct lru table;
+	struct source *sources;
+	size_t source_count;
 };
 
 /* Checks the bindings, and enters them and every name among the tokens. */

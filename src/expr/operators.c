@@ -1,5 +1,7 @@
 #include "expr/operators.h"
 
+#include "expr/unwrap.h"
+
 /* Each multiplication rounds, so beyond this pow() is the more accurate. */
 enum { MAX_UNROLLED_POWER = 16 };
 
@@ -44,6 +46,8 @@ struct term *term_cast(struct term_graph *graph, struct term *term, enum starspe
 {
 	if (term->node.type == type || graph->status)
 		return term;
+	if (term->unwrapped && !type_is_integer(type))
+		return term_cast(graph, term->unwrapped, type);
 	if (is_small_constant(term) || (term_is(term, NODE_CONSTANT) && !type_is_integer(type)))
 		return cast_constant(graph, term, type);
 	if (imaginary_factor(term))
@@ -103,21 +107,28 @@ static struct term *truth_node(struct term_graph *graph, enum node_op op, struct
 	return truth;
 }
 
+/* Doubles cannot tell large neighbours apart. Where the wrapped values look equal too, their last bits decide. */
+static struct term *compare_unwrapped(struct term_graph *graph, enum node_op op, struct term *a, struct term *b)
+{
+	struct term *x = term_floating(graph, a), *y = term_floating(graph, b);
+	struct term *tied = truth_node(graph, NODE_AND, truth_node(graph, NODE_EQUAL, x, y),
+				       truth_node(graph, NODE_EQUAL, term_wrapped(graph, a), term_wrapped(graph, b)));
+	return term_select(graph, tied, truth_node(graph, op, a, b), truth_node(graph, op, x, y));
+}
+
 static struct term *compare(struct term_graph *graph, enum node_op op, struct term *a, struct term *b)
 {
 	const enum starspec_type type = common_type(a, b);
 	if (type_is_complex(type) && op != NODE_EQUAL && op != NODE_NOT_EQUAL)
 		return refuse(graph, "complex values have no order");
 	a = term_cast(graph, a, type);
-	return truth_node(graph, op, a, term_cast(graph, b, type));
+	b = term_cast(graph, b, type);
+	return a->unwrapped || b->unwrapped ? compare_unwrapped(graph, op, a, b) : truth_node(graph, op, a, b);
 }
 
 struct term *term_truth(struct term_graph *graph, struct term *term)
 {
-	const enum node_op op = term->node.op;
-	if (op == NODE_NOT || (op >= NODE_LESS && op <= NODE_OR))
-		return term;
-	return compare(graph, NODE_NOT_EQUAL, term, term_integer(graph, 0));
+	return term_is_truth(term) ? term : compare(graph, NODE_NOT_EQUAL, term, term_integer(graph, 0));
 }
 
 struct term *term_not(struct term_graph *graph, struct term *term)
@@ -194,6 +205,29 @@ static struct term *divide(struct term_graph *graph, struct term *a, struct term
 	return term_node(graph, NODE_DIVIDE, a->node.type, a, b);
 }
 
+/* The square of a complex value that has overflowed is NaN, where the reciprocal should be 0. */
+static struct term *reciprocal_power(struct term_graph *graph, struct term *base, struct term *power)
+{
+	struct term *reciprocal = divide(graph, term_constant_like(graph, base, 1), power);
+	if (!term_is_complex(base) || power == base)
+		return reciprocal;
+	struct term *overflowed = truth_node(graph, NODE_NOT_EQUAL, power, power);
+	overflowed = truth_node(graph, NODE_AND, overflowed, truth_node(graph, NODE_EQUAL, base, base));
+	return term_select(graph, overflowed, term_constant_like(graph, base, 0), reciprocal);
+}
+
+static struct term *multiply_powers(struct term_graph *graph, struct term *a, struct term *b)
+{
+	if (!term_is_integer(a))
+		return multiply(graph, a, b);
+	struct term model = term_model(NODE_MULTIPLY, a->node.type);
+	model.operand[0] = a;
+	model.operand[1] = b;
+	model.weak = a->weak && b->weak;
+	model.overflow = OVERFLOW_WIDENS;
+	return term_make(graph, &model);
+}
+
 static struct term *unrolled_power(struct term_graph *graph, struct term *base, int exponent)
 {
 	if (exponent == 0)
@@ -201,10 +235,10 @@ static struct term *unrolled_power(struct term_graph *graph, struct term *base, 
 	if (exponent == 1)
 		return base;
 	if (exponent < 0)
-		return divide(graph, term_constant_like(graph, base, 1), unrolled_power(graph, base, -exponent));
+		return reciprocal_power(graph, base, unrolled_power(graph, base, -exponent));
 	struct term *root = unrolled_power(graph, base, exponent / 2);
-	struct term *square = multiply(graph, root, root);
-	return exponent % 2 ? multiply(graph, square, base) : square;
+	struct term *square = multiply_powers(graph, root, root);
+	return exponent % 2 ? multiply_powers(graph, square, base) : square;
 }
 
 static struct term *power(struct term_graph *graph, struct term *base, struct term *exponent)
@@ -270,5 +304,19 @@ struct term *term_select(struct term_graph *graph, struct term *condition, struc
 	model.operand[1] = term_cast(graph, a, model.node.type);
 	model.operand[2] = term_cast(graph, b, model.node.type);
 	model.weak = a->weak && b->weak;
+	return term_make(graph, &model);
+}
+
+struct term *term_fma(struct term_graph *graph, struct term *const operands[3])
+{
+	/* The operand with the most say in the precision stands for the first two. */
+	const struct term *factor = operands[widens_float(operands[1]) || !is_float_array(operands[0])];
+	const enum starspec_type type = common_type(factor, operands[2]);
+	struct term model = term_model(NODE_FMA, type_is_integer(type) ? STARSPEC_F64 : type);
+	model.weak = true;
+	for (unsigned i = 0; i < 3; i++) {
+		model.operand[i] = term_cast(graph, operands[i], model.node.type);
+		model.weak &= operands[i]->weak;
+	}
 	return term_make(graph, &model);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "expr/operators.h"
+#include "expr/sources.h"
 
 enum precedence { LEVEL_OR, LEVEL_AND, LEVEL_EQUALITY, LEVEL_ORDER, LEVEL_SUM, LEVEL_PRODUCT };
 
@@ -33,7 +34,7 @@ static struct term_graph *at(struct parser *parser, const struct token *token)
 	return parser->graph;
 }
 
-struct term *parser_expected(struct parser *parser, const char *wanted)
+__attribute__((noinline)) struct term *parser_expected(struct parser *parser, const char *wanted)
 {
 	return refuse(at(parser, parser->next), "expected %s, found %s", wanted, token_name(parser->next).text);
 }
@@ -43,6 +44,13 @@ static void expect_partner(struct parser *parser, const struct token *opening, c
 	if (!parser_accept(parser, symbol))
 		refuse(at(parser, parser->next), "expected '%s' for the %s at line %u, column %u, found %s", symbol,
 		       token_name(opening).text, opening->line, opening->column, token_name(parser->next).text);
+}
+
+/* Inlined, the message's buffer would lie in the frame of every level of nesting. */
+__attribute__((noinline)) static struct term *refuse_name(struct parser *parser, const struct token *name,
+							  const char *before, const char *after)
+{
+	return refuse(at(parser, name), "%s%s%s", before, token_name(name).text, after);
 }
 
 static struct term *nested(struct parser *parser, struct term *(*parse)(struct parser *parser))
@@ -71,7 +79,7 @@ static void parse_list(struct parser *parser, const struct token *opening, const
 			return;
 		}
 		if (function)
-			parser->statement.guard = function_guard(function, list->count, &parser->statement);
+			parser->statement.guard = function_guard(function, list, guard);
 		list->value[list->count++] = nested(parser, parse_expression);
 		parser->statement.guard = guard;
 	} while (parser_accept(parser, ","));
@@ -82,9 +90,12 @@ static struct term *parse_call(struct parser *parser, const struct token *name, 
 {
 	const struct function *function = function_find(name);
 	if (!function)
-		return refuse(at(parser, name), "unknown function %s%s", token_name(name).text,
-			      names_find(parser->names, name)->binding ? "; offsets go in square brackets" : "");
-	struct arguments arguments;
+		return refuse_name(parser, name, "unknown function ",
+				   names_find(parser->names, name)->binding ? "; offsets go in square brackets" : "");
+	struct arguments arguments = {.reduced = parser->statement.reduced};
+	if (parser->statement.full_ndim && function_reduces(function) &&
+	    sources_recur(parser->names, at(parser, name), opening, parser->statement.full_ndim))
+		arguments.reduced = ALL_AXES;
 	parse_list(parser, opening, function, &arguments);
 	at(parser, name);
 	return function_apply(function, &arguments, &parser->statement);
@@ -99,8 +110,7 @@ static struct term *parse_name(struct parser *parser, const struct token *name)
 	if (!parser_accept(parser, "["))
 		return value;
 	if (term_is(value, NODE_SCALAR) && names_find(parser->names, name)->binding)
-		return refuse(at(parser, name), "%s is a scalar, so it has no elements at an offset",
-			      token_name(name).text);
+		return refuse_name(parser, name, "", " is a scalar, so it has no elements at an offset");
 	struct arguments offsets;
 	parse_list(parser, opening, NULL, &offsets);
 	return term_shift(at(parser, opening), value, &offsets);
@@ -160,23 +170,49 @@ static const struct infix *next_infix(const struct parser *parser)
 	return NULL;
 }
 
-static struct term *parse_infix(struct parser *parser, unsigned lowest_level)
+/* An operator whose right side is still being read. */
+struct pending {
+	const struct infix *infix;
+	const struct token *token;
+	struct term *left, *guard;
+};
+
+static struct term *apply_pending(struct parser *parser, struct term *right)
 {
-	struct term *left = parse_unary(parser);
-	for (const struct infix *infix, *last = NULL; (infix = next_infix(parser)) && infix->level >= lowest_level;
-	     last = infix) {
-		const struct token *token = parser->next++;
-		if (last && last->level == LEVEL_ORDER && infix->level == LEVEL_ORDER)
-			return refuse(at(parser, token), "comparisons do not chain; join them with &&");
-		struct term *guard = infix->level <= LEVEL_AND
-					     ? narrow_guard(parser, token, left, infix->op == NODE_AND)
-					     : parser->statement.guard;
-		struct term *right = parse_infix(parser, infix->level + 1);
-		parser->statement.guard = guard;
-		left = term_binary(at(parser, token), infix->op, infix->swapped ? right : left,
-				   infix->swapped ? left : right);
+	const struct pending *pending = &parser->pending[--parser->pending_count];
+	const bool swapped = pending->infix->swapped;
+	parser->statement.guard = pending->guard;
+	return term_binary(at(parser, pending->token), pending->infix->op, swapped ? right : pending->left,
+			   swapped ? pending->left : right);
+}
+
+static void add_pending(struct parser *parser, const struct infix *infix, struct term *left)
+{
+	const struct token *token = parser->next++;
+	struct term *guard = infix->level <= LEVEL_AND ? narrow_guard(parser, token, left, infix->op == NODE_AND)
+						       : parser->statement.guard;
+	if (graph_check(parser->graph, grow(&parser->pending, parser->pending_count, sizeof *parser->pending)))
+		parser->pending[parser->pending_count++] = (struct pending){infix, token, left, guard};
+}
+
+static struct term *parse_infix(struct parser *parser)
+{
+	const size_t outer = parser->pending_count;
+	for (;;) {
+		struct term *value = parse_unary(parser);
+		const struct infix *infix = next_infix(parser);
+		while (parser->pending_count > outer) {
+			const enum precedence level = parser->pending[parser->pending_count - 1].infix->level;
+			if (infix && infix->level > level)
+				break;
+			if (infix && infix->level == LEVEL_ORDER && level == LEVEL_ORDER)
+				refuse(at(parser, parser->next), "comparisons do not chain; join them with &&");
+			value = apply_pending(parser, value);
+		}
+		if (!infix)
+			return value;
+		add_pending(parser, infix, value);
 	}
-	return left;
 }
 
 static struct term *parse_choice(struct parser *parser, const struct token *question, struct term *condition,
@@ -190,7 +226,7 @@ static struct term *parse_choice(struct parser *parser, const struct token *ques
 
 struct term *parse_expression(struct parser *parser)
 {
-	struct term *condition = parse_infix(parser, LEVEL_OR);
+	struct term *condition = parse_infix(parser);
 	const struct token *question = parser->next;
 	if (!parser_accept(parser, "?"))
 		return condition;

@@ -11,6 +11,8 @@ struct parser {
 	struct term_graph *graph;
 	struct names *names;
 	struct statement statement;
+	struct pending *pending; /* the caller frees it */
+	size_t pending_count;
 };
 
 /* Takes the next token if it is this symbol. Never after a failure, which ends every loop. */

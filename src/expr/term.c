@@ -1,6 +1,7 @@
 #include "expr/term.h"
 
 #include "base/memory.h"
+#include "expr/unwrap.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +14,8 @@ void graph_init(struct term_graph *graph, struct sequence *sequence, const struc
 {
 	*graph = (struct term_graph){
 		.sequence = sequence, .place = place, .failed = term_model(NODE_CONSTANT, STARSPEC_F64)};
+	for (unsigned d = 0; d < DIMS; d++)
+		graph->largest_extent[d] = 1;
 }
 
 void graph_free(struct term_graph *graph)
@@ -103,9 +106,9 @@ static void broadcast(struct term_graph *graph, struct term *term, unsigned oper
 static bool holds_whole_numbers(const struct term *term)
 {
 	static const bool keeps_whole[NODE_OP_COUNT] = {
-		[NODE_CAST] = true, [NODE_NEGATE] = true,   [NODE_ABS] = true,
-		[NODE_ADD] = true,  [NODE_SUBTRACT] = true, [NODE_MULTIPLY] = true,
-		[NODE_FMIN] = true, [NODE_FMAX] = true,	    [NODE_SELECT] = true,
+		[NODE_CAST] = true,	[NODE_NEGATE] = true,	[NODE_ABS] = true,  [NODE_ADD] = true,
+		[NODE_SUBTRACT] = true, [NODE_MULTIPLY] = true, [NODE_FMIN] = true, [NODE_FMAX] = true,
+		[NODE_SELECT] = true,	[NODE_FMA] = true,
 	};
 	bool whole = keeps_whole[term->node.op];
 	for (unsigned i = 0; i < term_arity(term); i++)
@@ -144,7 +147,12 @@ struct term *term_make(struct term_graph *graph, const struct term *model)
 	}
 	term->whole = holds_whole_numbers(term);
 	struct term *first = term->operand[0];
-	return first && term_reduces(term) && !term->open ? simplify_reduction(graph, term, first) : term;
+	if (first && term_reduces(term) && !term->open && simplify_reduction(graph, term, first) != term)
+		return graph->status ? &graph->failed : first;
+	term->unwrapped = NULL;
+	if (term_is_integer(term) && !graph->status)
+		term_unwrap(graph, term);
+	return term;
 }
 
 struct term *term_node(struct term_graph *graph, enum node_op op, enum starspec_type type, struct term *a,

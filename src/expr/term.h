@@ -18,6 +18,13 @@ enum term_kind {
 /* The resources of which a pass has only so many. */
 enum pass_limit { LIMIT_NODES, LIMIT_ACCESSES, LIMIT_SCALARS, LIMIT_COUNT };
 
+/* What an integer term does with a value that its type cannot hold. A result follows the last among its operands. */
+enum overflow {
+	OVERFLOW_EITHER, /* literals, extents and truth values */
+	OVERFLOW_WRAPS,	 /* integer arrays and index() */
+	OVERFLOW_WIDENS, /* frequencies and powers */
+};
+
 struct term {
 	enum term_kind kind;
 	struct node node; /* its operands, and the number of its access, are set only in a pass */
@@ -26,6 +33,10 @@ struct term {
 	unsigned open; /* axes whose index or extent it uses, and whose extent no statement has given yet */
 	bool weak;     /* has no array's precision, so it takes that of the float array it meets */
 	bool whole;    /* holds whole numbers, whatever its type */
+
+	enum overflow overflow; /* integers only, like the next two; see unwrap.h */
+	double magnitude;	/* a bound on the value that it stands for */
+	struct term *unwrapped; /* that value as a double, or NULL if the integer is certain to hold it */
 
 	struct access *view;	       /* load; owned */
 	const struct binding *binding; /* load: the array, while the term is nothing but its name */
@@ -53,6 +64,7 @@ struct term_graph {
 	unsigned visits;
 	size_t effort;
 	struct sequence *sequence;
+	size_t largest_extent[DIMS]; /* among the bound arrays, and at least 1 */
 };
 
 void graph_init(struct term_graph *graph, struct sequence *sequence, const struct token *place);
@@ -99,6 +111,11 @@ static inline unsigned term_arity(const struct term *term)
 static inline bool term_is(const struct term *term, enum node_op op)
 {
 	return term->kind == TERM_NODE && term->node.op == op;
+}
+
+static inline bool term_is_truth(const struct term *term)
+{
+	return term->node.op == NODE_NOT || (term->node.op >= NODE_LESS && term->node.op <= NODE_OR);
 }
 
 static inline bool term_reduces(const struct term *term)

@@ -45,7 +45,7 @@ module starspec_c_structs
   type, bind(c) :: c_resize_spec
     integer(c_int) :: halved = 0
     logical(c_bool) :: odd = .false.
-    integer(c_int64_t) :: reserved(4) = 0
+    integer(c_int64_t) :: split_nyquist = 0, reserved(3) = 0
   end type
 
   type, bind(c) :: c_function

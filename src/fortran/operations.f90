@@ -25,6 +25,14 @@ module starspec_operations
     end function
   end interface
 
+  ! One more optional argument would change how compiled programs must call these.
+  interface starspec_spectrum_pad
+    module procedure starspec_spectrum_pad, pad_split
+  end interface
+  interface starspec_spectrum_truncate
+    module procedure starspec_spectrum_truncate, truncate_split
+  end interface
+
 contains
 
   integer function starspec_fft_forward(out, in, axes, halved, norm, destroy_input, options) result(status)
@@ -119,7 +127,7 @@ contains
     integer, intent(in), optional :: halved
     logical, intent(in), optional :: odd
     type(starspec_options), intent(in), optional :: options
-    status = resize(c_spectrum_pad, out, in, halved, odd, options)
+    status = resize(c_spectrum_pad, out, in, .false., halved, odd, options)
   end function
 
   integer function starspec_spectrum_truncate(out, in, halved, odd, options) result(status)
@@ -127,17 +135,37 @@ contains
     integer, intent(in), optional :: halved
     logical, intent(in), optional :: odd
     type(starspec_options), intent(in), optional :: options
-    status = resize(c_spectrum_truncate, out, in, halved, odd, options)
+    status = resize(c_spectrum_truncate, out, in, .false., halved, odd, options)
   end function
 
-  integer function resize(operation, out, in, halved, odd, options) result(status)
+  integer function pad_split(out, in, split_nyquist, halved, odd, options) result(status)
+    type(starspec_array), intent(in) :: out, in
+    logical, intent(in) :: split_nyquist
+    integer, intent(in), optional :: halved
+    logical, intent(in), optional :: odd
+    type(starspec_options), intent(in), optional :: options
+    status = resize(c_spectrum_pad, out, in, split_nyquist, halved, odd, options)
+  end function
+
+  integer function truncate_split(out, in, split_nyquist, halved, odd, options) result(status)
+    type(starspec_array), intent(in) :: out, in
+    logical, intent(in) :: split_nyquist
+    integer, intent(in), optional :: halved
+    logical, intent(in), optional :: odd
+    type(starspec_options), intent(in), optional :: options
+    status = resize(c_spectrum_truncate, out, in, split_nyquist, halved, odd, options)
+  end function
+
+  integer function resize(operation, out, in, split_nyquist, halved, odd, options) result(status)
     procedure(c_spectrum_pad) :: operation
     type(starspec_array), intent(in) :: out, in
+    logical, intent(in) :: split_nyquist
     integer, intent(in), optional :: halved
     logical, intent(in), optional :: odd
     include "options_argument.inc"
     type(c_resize_spec) :: spec
     if (present(odd)) spec%odd = odd
+    if (split_nyquist) spec%split_nyquist = 1
     status = make_options(fields, options)
     if (status == 0) status = axis_bit(spec%halved, "halved", halved)
     if (status /= 0) call share_refusal(status, [out%ptr, in%ptr])

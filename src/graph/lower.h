@@ -21,7 +21,7 @@ enum rearrangement { REARRANGE_COPY, REARRANGE_SHIFT, REARRANGE_UNSHIFT, REARRAN
 struct rearrange_detail {
 	enum rearrangement kind;
 	unsigned axes; /* those to shift, or the halved one */
-	unsigned odd;
+	unsigned odd, split_nyquist;
 };
 int lower_rearrange(const struct request *request, struct sequence *sequence);
 

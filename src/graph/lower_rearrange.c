@@ -1,12 +1,17 @@
-/* Copies, shifts, zero-padding and truncation: each is one pass, with maps on its load or its store. */
+/*
+ * Copies, shifts, zero-padding and truncation: each is one pass, with maps on its load or its store. A split Nyquist
+ * mode adds small passes for its negative frequencies.
+ */
 #include "graph/lower.h"
 #include "program/build.h"
 
 struct rearranging {
 	struct access in, out;
 	const size_t *shape;  /* of the pass */
-	size_t nyquist[DIMS]; /* truncation: the index whose store is 0 */
-	unsigned nyquist_axes;
+	size_t nyquist[DIMS]; /* the index of that mode in the smaller spectrum, and of its positive frequency */
+	unsigned weighted_axes, mirrored_axes; /* where it is scaled, and where its negative frequency is stored */
+	double weight;
+	bool adds;
 };
 
 static int mismatch(const struct rearranging *work, const char *rule)
@@ -42,6 +47,9 @@ static int plan_resize(struct rearranging *work, const struct rearrange_detail *
 	work->shape = (pads ? &work->out : &work->in)->layout.shape;
 	if (detail->axes & (detail->axes - 1))
 		return fail(EINVAL, "spec.halved is 0x%x, which is more than one bit", detail->axes);
+	if (detail->split_nyquist && type_is_integer(work->out.type))
+		return fail(EINVAL, "out is %s: a split Nyquist mode needs a floating type", type_name(work->out.type));
+	work->weight = !detail->split_nyquist ? 0 : pads ? 0.5 : 2;
 	for (unsigned d = 0; d < DIMS; d++) {
 		size_t n = work->shape[d];
 		size_t m = small->layout.shape[d];
@@ -54,25 +62,31 @@ static int plan_resize(struct rearranging *work, const struct rearrange_detail *
 		bool has_nyquist = halved ? !detail->odd && m > 1 : m % 2 == 0;
 		size_t nonnegative = halved ? m - has_nyquist : (m + 1) / 2;
 		size_t negative = m - nonnegative - has_nyquist;
-		small->map[d] = (struct axis_map){.low = nonnegative + (has_nyquist && !pads),
-						  .high = n - negative,
-						  .high_shift = negative ? (ptrdiff_t)m - (ptrdiff_t)n : 0};
+		small->map[d] =
+			(struct axis_map){.low = nonnegative + (has_nyquist && (!pads || detail->split_nyquist)),
+					  .high = n - negative,
+					  .high_shift = negative ? (ptrdiff_t)m - (ptrdiff_t)n : 0};
 		work->nyquist[d] = nonnegative;
-		work->nyquist_axes |= (unsigned)(has_nyquist && !pads) << d;
+		/* A halved axis does not store the negative frequency, whose part is the same as the positive one's. */
+		bool weighted = detail->split_nyquist ? pads || halved : !pads;
+		work->weighted_axes |= (unsigned)(has_nyquist && weighted) << d;
+		work->mirrored_axes |= (unsigned)(has_nyquist && detail->split_nyquist && !halved) << d;
 	}
 	return 0;
 }
 
-static int zero_at(struct step *pass, enum starspec_type type, unsigned axis, size_t index, uint32_t *value)
+static int weigh_nyquist(struct step *pass, const struct rearranging *work, unsigned axis, uint32_t *value)
 {
-	struct node test = {.op = NODE_EQUAL, .type = STARSPEC_I32};
+	const enum starspec_type type = work->out.type;
 	struct node choice = {.op = NODE_SELECT, .type = type, .operand = {0, 0, *value}};
-	TRY(step_add_node(pass, &(struct node){.op = NODE_INDEX, .type = STARSPEC_I64, .axis = axis},
-			  &test.operand[0]));
-	TRY(step_add_node(pass, &(struct node){.op = NODE_CONSTANT, .type = STARSPEC_I64, .integer = (int64_t)index},
-			  &test.operand[1]));
-	TRY(step_add_node(pass, &test, &choice.operand[0]));
-	TRY(step_add_node(pass, &(struct node){.op = NODE_CONSTANT, .type = type}, &choice.operand[1]));
+	TRY(add_index_test(pass, axis, work->nyquist[axis], &choice.operand[0]));
+	const struct node weight = {
+		.op = NODE_CONSTANT, .type = work->weight ? type_real(type) : type, .value = {work->weight}};
+	TRY(step_add_node(pass, &weight, &choice.operand[1]));
+	if (work->weight)
+		TRY(step_add_node(
+			pass, &(struct node){.op = NODE_MULTIPLY, .type = type, .operand = {*value, choice.operand[1]}},
+			&choice.operand[1]));
 	return step_add_node(pass, &choice, value);
 }
 
@@ -81,9 +95,37 @@ static int fill_pass(struct step *pass, const struct rearranging *work)
 	uint32_t value;
 	TRY(add_converting_load(pass, &work->in, work->out.type, &value));
 	for (unsigned d = 0; d < DIMS; d++)
-		if (has_axis(work->nyquist_axes, d))
-			TRY(zero_at(pass, work->out.type, d, work->nyquist[d], &value));
+		if (has_axis(work->weighted_axes, d))
+			TRY(weigh_nyquist(pass, work, d, &value));
+	if (work->adds) {
+		struct node sum = {.op = NODE_ADD, .type = work->out.type, .operand = {value}};
+		TRY(add_access_node(pass, NODE_LOAD, &work->out, &sum.operand[1]));
+		TRY(step_add_node(pass, &sum, &value));
+	}
 	return add_access_node(pass, NODE_STORE, &work->out, &value);
+}
+
+static int add_pass(struct sequence *sequence, const struct rearranging *work)
+{
+	struct step pass = {.kind = STEP_PASS};
+	return finish_step(sequence, &pass, work->shape, fill_pass(&pass, work));
+}
+
+/* The modes that have the negative Nyquist frequency on exactly these axes. */
+static int add_mirror_pass(struct sequence *sequence, struct rearranging work, bool pads, unsigned axes)
+{
+	struct access *small = pads ? &work.in : &work.out, *large = pads ? &work.out : &work.in;
+	for (unsigned d = 0; d < DIMS; d++) {
+		if (!has_axis(axes, d))
+			continue;
+		layout_narrow(&large->layout, d, large->layout.shape[d] - work.nyquist[d], 1);
+		layout_narrow(&small->layout, d, work.nyquist[d], 1);
+		small->map[d] = (struct axis_map){0};
+		work.nyquist[d] = 0;
+	}
+	work.shape = large->layout.shape;
+	work.adds = !pads;
+	return add_pass(sequence, &work);
 }
 
 int lower_rearrange(const struct request *request, struct sequence *sequence)
@@ -109,6 +151,10 @@ int lower_rearrange(const struct request *request, struct sequence *sequence)
 		work.in.slot = source.slot;
 		work.in.layout = source.layout;
 	}
-	struct step pass = {.kind = STEP_PASS};
-	return finish_step(sequence, &pass, work.shape, fill_pass(&pass, &work));
+	TRY(add_pass(sequence, &work));
+	/* In this order, a corner is written after the planes that leave zeros there. */
+	for (unsigned axes = 1; axes <= work.mirrored_axes; axes++)
+		if (!(axes & ~work.mirrored_axes))
+			TRY(add_mirror_pass(sequence, work, detail->kind == REARRANGE_PAD, axes));
+	return 0;
 }

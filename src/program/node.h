@@ -6,7 +6,8 @@
 
 /*
  * Nothing converts by itself: operands have the node's own type, except as said here. "Real" includes integers.
- * Integers wrap round. A truth value is an I32 that is 0 or 1.
+ * Integers wrap round. A truth value is an I32 that is 0 or 1. Each node rounds its own result, and so do the products
+ * inside a complex product or NODE_ABS2: a back end never contracts, so a value is the same wherever it is computed.
  */
 enum node_op {
 	/* No operands. */
@@ -59,9 +60,10 @@ enum node_op {
 
 	/* Three operands. */
 	NODE_SELECT, /* a truth value, then the two choices; both are always evaluated */
+	NODE_FMA,    /* floating: the product of the first two plus the third, rounded once */
 };
 
-enum { NODE_OP_COUNT = NODE_SELECT + 1 };
+enum { NODE_OP_COUNT = NODE_FMA + 1 };
 
 /* Operands are earlier nodes of the same pass. Unused fields are 0, and there is no padding. */
 struct node {
@@ -77,7 +79,7 @@ static inline unsigned node_arity(enum node_op op)
 {
 	if (op < NODE_GATHER)
 		return 0;
-	return 1U + (op >= NODE_ADD) + (op == NODE_SELECT);
+	return 1U + (op >= NODE_ADD) + (op >= NODE_SELECT);
 }
 
 static inline bool node_reduces(enum node_op op)

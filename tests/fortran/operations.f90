@@ -95,6 +95,11 @@ contains
     call expect_values(large, [padded])
     call ok(starspec_spectrum_truncate(y, large, halved=2))
     call expect_values(y, [a(:, :2), 0*a(:, 3)])
+    call ok(starspec_spectrum_truncate(y, large, split_nyquist=.true., halved=2))
+    call expect_values(y, [a(:, :2), 2*a(:, 3)])
+    call ok(starspec_spectrum_pad(large, x, .true., halved=2))
+    padded(:, 3) = a(:, 3)/2
+    call expect_values(large, [padded])
     call destroy([x, y, large])
   end subroutine
 

@@ -7,6 +7,15 @@ static NAME(pair) (*const NAME(complex_functions)[NODE_OP_COUNT])(NAME(pair)) = 
 	[NODE_COS] = MATH(ccos),   [NODE_TAN] = MATH(ctan), [NODE_TANH] = MATH(ctanh),
 };
 
+/* At the ends of the range, C's division can overflow on the way and give NaN. A wider type has room. */
+INLINE_KERNEL NAME(pair) NAME(quotient)(NAME(pair) x, NAME(pair) y)
+{
+	const NAME(pair) quotient = x / y;
+	if (isfinite(MATH(creal)(quotient)) && isfinite(MATH(cimag)(quotient)))
+		return quotient;
+	return (NAME(pair))((long double complex)x / (long double complex)y);
+}
+
 /* Those left to the C library, which takes care of overflow and of branch cuts. */
 KERNEL void NAME(call_complex)(const struct operation *operation)
 {
@@ -22,7 +31,7 @@ KERNEL void NAME(call_complex)(const struct operation *operation)
 			real_out[i] = MATH(carg)(x[i]);
 			break;
 		case NODE_DIVIDE:
-			out[i] = x[i] / y[i];
+			out[i] = NAME(quotient)(x[i], y[i]);
 			break;
 		case NODE_POW:
 			out[i] = y[i] == 0 ? 1 : MATH(cpow)(x[i], y[i]);

@@ -13,7 +13,7 @@ static ELEMENT (*const NAME(functions)[NODE_OP_COUNT])(ELEMENT) = {
 KERNEL void NAME(operate)(const struct operation *operation)
 {
 	const size_t count = operation->count;
-	const ELEMENT *x = operation->in[0], *y = operation->in[1];
+	const ELEMENT *x = operation->in[0], *y = operation->in[1], *z = operation->in[2];
 	ELEMENT *out = operation->out;
 	switch (operation->op) {
 	case NODE_ABS:
@@ -31,6 +31,10 @@ KERNEL void NAME(operate)(const struct operation *operation)
 	case NODE_DIVIDE:
 		EACH (i, count)
 			out[i] = x[i] / y[i];
+		break;
+	case NODE_FMA:
+		EACH (i, count)
+			out[i] = MATH(fma)(x[i], y[i], z[i]);
 		break;
 	case NODE_COMPLEX:
 		EACH (i, count) {

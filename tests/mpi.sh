@@ -5,3 +5,6 @@ set -euo pipefail
 . "${top_srcdir:?}/tests/tiles/ranks.sh"
 
 on_ranks 3 tests/on_ranks
+on_ranks 2 tests/on_ranks 'random_*'
+# Every message is split, and its last piece is short.
+STARSPEC_MPI_MESSAGE_BYTES=200 on_ranks 2 tests/on_ranks 'random_transforms'

@@ -1,4 +1,4 @@
-/* Runs under mpirun, on two ranks or more. Every rank makes every check. */
+/* Runs under mpirun, on two ranks or more. Every rank makes every check. An argument selects cases. */
 #include "tests/tiles/trial.h"
 
 #include <starspec_mpi.h>
@@ -29,15 +29,28 @@ static starspec_array_t make_twin(uint64_t *seed, enum starspec_type type, unsig
 	return array;
 }
 
-static void random_operations(void **state)
+/* On a GPU each new shape costs a compilation. */
+static void run(enum trial_kind kind, unsigned count)
 {
-	(void)state;
 	bool has_cpu = starpu_cpu_worker_get_count() > 0;
-	const struct starspec_options options = {.where = has_cpu ? STARPU_CPU : STARPU_CUDA};
-	for (enum trial_kind kind = TRIAL_TRANSFORM; kind <= TRIAL_CHAIN; kind++)
-		if (has_cpu || kind != TRIAL_FUNCTION)
-			run_tile_trials(kind, has_cpu ? 5 : 2, make_twin, &options);
+	if (!has_cpu && kind == TRIAL_FUNCTION)
+		skip();
+	run_tile_trials(kind, has_cpu ? count : 2, make_twin,
+			&(struct starspec_options){.where = has_cpu ? STARPU_CPU : STARPU_CUDA});
 }
+
+#define RANDOM_CASE(name, kind, count) \
+	static void name(void **state) \
+	{                              \
+		(void)state;           \
+		run(kind, count);      \
+	}
+RANDOM_CASE(random_transforms, TRIAL_TRANSFORM, 10)
+RANDOM_CASE(random_assignments, TRIAL_ASSIGNMENT, 20)
+RANDOM_CASE(random_rearrangements, TRIAL_REARRANGEMENT, 10)
+RANDOM_CASE(random_functions, TRIAL_FUNCTION, 5)
+RANDOM_CASE(random_chains, TRIAL_CHAIN, 5)
+RANDOM_CASE(random_mixtures, TRIAL_MIXTURE, 20)
 
 static void fill_ramp(starspec_array_t array)
 {
@@ -274,7 +287,46 @@ static void a_task_that_starpu_refuses_reaches_all(void **state)
 	assert_ok(starspec_array_destroy(u));
 }
 
-int main(void)
+static void ranks_that_pass_different_arrays_are_told(void **state)
+{
+	(void)state;
+	starspec_array_t twins[2];
+	for (unsigned i = 0; i < 2; i++)
+		assert_ok(starspec_mpi_array_create(&twins[i], STARSPEC_F64, 3, cube, NULL, MPI_COMM_WORLD, NULL));
+	const struct starspec_arg own[] = {{.name = "u", .array = twins[rank % 2]}, {0}};
+	assert_refused(starspec_assign("u = 1", own, NULL), EINVAL, "same arguments and arrays");
+	fill_ramp(twins[0]);
+	fill_ramp(twins[1]);
+	assert_refused(starspec_copy(twins[rank % 2], twins[1 - rank % 2], NULL), EINVAL, "same arguments and arrays");
+	destroy_arrays(twins[0], twins[1]);
+}
+
+static void a_wrapped_handle_with_no_copy_here_is_refused(void **state)
+{
+	(void)state;
+	double values[N] = {1}, found[N];
+	starpu_data_handle_t handle;
+	starspec_array_t x;
+	starpu_vector_data_register(&handle, rank ? -1 : STARPU_MAIN_RAM, rank ? 0 : (uintptr_t)values, N,
+				    sizeof *values);
+	starpu_mpi_data_register(handle, 7, 0);
+	assert_ok(starspec_array_wrap(&x, handle, STARSPEC_F64, 0, NULL));
+	const struct starspec_arg args[] = {{.name = "x", .array = x}, {0}};
+	if (rank) {
+		assert_refused(starspec_assign("x *= 2", args, NULL), ENODATA, "no valid copy");
+		assert_refused(starspec_array_read(x, found), ENODATA, "no valid copy");
+	} else {
+		assert_ok(starspec_assign("x *= 2", args, NULL));
+	}
+	starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, handle);
+	assert_ok(starspec_assign("x += 1", args, NULL));
+	assert_ok(starspec_array_read(x, found));
+	assert_true(found[0] == 3 && found[N - 1] == 1);
+	assert_ok(starspec_array_destroy(x));
+	starpu_data_unregister(handle);
+}
+
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(arrays_sit_on_local_memory),
 					   cmocka_unit_test(a_read_may_fill_an_acquired_array),
@@ -285,7 +337,14 @@ int main(void)
 					   cmocka_unit_test(a_task_that_starpu_refuses_reaches_all),
 					   cmocka_unit_test(one_ranks_bad_recording_reaches_all),
 					   cmocka_unit_test(ranks_split_into_communicators),
-					   cmocka_unit_test(random_operations)};
+					   cmocka_unit_test(ranks_that_pass_different_arrays_are_told),
+					   cmocka_unit_test(a_wrapped_handle_with_no_copy_here_is_refused),
+					   cmocka_unit_test(random_transforms),
+					   cmocka_unit_test(random_assignments),
+					   cmocka_unit_test(random_rearrangements),
+					   cmocka_unit_test(random_functions),
+					   cmocka_unit_test(random_chains),
+					   cmocka_unit_test(random_mixtures)};
 	/* A rank that went on after a failed check would leave the others waiting. */
 	if (setenv("CMOCKA_TEST_ABORT", "1", 1) || starpu_mpi_init_conf(NULL, NULL, 1, MPI_COMM_WORLD, NULL) ||
 	    starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank) || starpu_mpi_comm_size(MPI_COMM_WORLD, &rank_count) ||
@@ -294,6 +353,8 @@ int main(void)
 	/* Each case is counted once. Any rank's failure shows on stderr and in the exit status. */
 	if (rank && !freopen("/dev/null", "w", stdout))
 		return EXIT_FAILURE;
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);
 	failures += starspec_shutdown() != 0;
 	starpu_mpi_shutdown();

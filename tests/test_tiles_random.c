@@ -104,6 +104,11 @@ static void chains(void **state)
 	run(state, TRIAL_CHAIN, 40, 2);
 }
 
+static void mixtures(void **state)
+{
+	run(state, TRIAL_MIXTURE, 100, 2);
+}
+
 /* With a cache this small, a CPU runs even these tasks slice by slice. It comes first, before any program is cached. */
 static void in_slices(void **state)
 {
@@ -112,6 +117,7 @@ static void in_slices(void **state)
 	run(state, TRIAL_TRANSFORM, 60, 0);
 	run(state, TRIAL_ASSIGNMENT, 40, 0);
 	run(state, TRIAL_CHAIN, 20, 0);
+	run(state, TRIAL_MIXTURE, 20, 0);
 	machine = real;
 	assert_ok(stop_runtime(state) || start_runtime(state));
 }
@@ -121,6 +127,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_CPU(in_slices),	     ON_EACH_WORKER(transforms),     ON_CPU(transforms_between_like_tilings),
 		ON_EACH_WORKER(assignments), ON_EACH_WORKER(rearrangements), ON_CPU(functions),
-		ON_EACH_WORKER(chains)};
+		ON_EACH_WORKER(chains),	     ON_EACH_WORKER(mixtures)};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 }

@@ -76,7 +76,7 @@ int starspec_array_wrap(starspec_array_t *array, starpu_data_handle_t handle, en
 	struct starspec_array *wrapped;
 	TRY(storage_wrap(handle, type, full, &storage));
 	TRY(array_over(storage, ndim, &wrapped));
-	int status = array_check_padding(wrapped);
+	int status = view_check_padding(&wrapped->view, storage);
 	if (status)
 		array_free(wrapped);
 	else

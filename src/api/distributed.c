@@ -103,6 +103,8 @@ static uint64_t digest_of(const struct storage *storage)
 static int create(starspec_array_t *result, void *const *local, enum starspec_type type,
 		  const struct partition *partition, const struct distribution *model, int status)
 {
+	/* The ranks take the highest, so that each array gets a number that none of them has used. */
+	static _Atomic uint64_t last_serial;
 	const uint32_t anywhere = STARPU_CPU | STARPU_CUDA;
 	struct storage *storage;
 	struct starspec_array *array = NULL;
@@ -112,13 +114,17 @@ static int create(starspec_array_t *result, void *const *local, enum starspec_ty
 	struct proposal proposal = {.status = status,
 				    .digest = array ? digest_of(array->storage) : 0,
 				    .memory_bytes = room_bytes(anywhere),
-				    .shares_memory = room_is_shared(anywhere)};
+				    .shares_memory = room_is_shared(anywhere),
+				    .serial = ++last_serial};
 	status = model->transport->agree(model, &proposal);
 	if (array && status) {
 		array_free(array);
 	} else if (array) {
 		array->storage->distribution->memory_bytes = proposal.memory_bytes;
 		array->storage->distribution->shares_memory = proposal.shares_memory;
+		array->storage->distribution->serial = proposal.serial;
+		for (uint64_t last = last_serial; last < proposal.serial;)
+			atomic_compare_exchange_weak(&last_serial, &last, proposal.serial);
 		*result = array;
 	}
 	return status;

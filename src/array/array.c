@@ -34,15 +34,14 @@ static struct starspec_array draft_of(const struct starspec_array *base)
 	return draft;
 }
 
-int array_check_padding(const struct starspec_array *array)
+int view_check_padding(const struct access *view, const struct storage *storage)
 {
-	const struct storage *storage = array->storage;
 	if (storage->kind != STORAGE_WRAPPED || !storage->tile_count || !storage->tiles[0]->padded)
 		return 0;
 	struct buffer home;
-	struct layout trial = array->view.layout;
+	struct layout trial = view->layout;
 	TRY(handle_home_buffer(storage->tiles[0]->handle, &home));
-	return buffer_follow_padding(&home, &trial, array->view.type);
+	return buffer_follow_padding(&home, &trial, view->type);
 }
 
 static int publish(struct starspec_array *draft, struct starspec_array **view)
@@ -51,7 +50,7 @@ static int publish(struct starspec_array *draft, struct starspec_array **view)
 	if (shape_count(draft->view.layout.shape)) {
 		struct placement placement;
 		TRY(placement_of(draft->storage, &draft->view, &placement));
-		TRY(array_check_padding(draft));
+		TRY(view_check_padding(&draft->view, draft->storage));
 	}
 	struct starspec_array *array = duplicate(draft, 1, sizeof *draft);
 	if (!array)

@@ -18,8 +18,8 @@ struct starspec_array {
 
 /* Takes over the reference to storage, also on failure. */
 int array_over(struct storage *storage, unsigned ndim, struct starspec_array **result);
-/* Refuses an array that cannot be followed through its handle's padding. */
-int array_check_padding(const struct starspec_array *array);
+/* Refuses a view that cannot be followed through the padding of a storage's handle. */
+int view_check_padding(const struct access *view, const struct storage *storage);
 void array_free(struct starspec_array *array);
 
 int array_slice(const struct starspec_array *base, unsigned axis, ptrdiff_t start, ptrdiff_t stop, ptrdiff_t step,

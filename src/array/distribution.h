@@ -14,22 +14,27 @@ struct proposal {
 	/* As in a distribution, for this rank; afterwards, for all. */
 	size_t memory_bytes;
 	bool shares_memory;
+	uint64_t serial;
 };
 
-/* One of an operation's messages. Its two ends give it the same number, which no other message has. */
+/* One of an operation's messages. Its two ends give it the same tag, which no other message has. */
 struct message {
 	starpu_data_handle_t handle;
 	bool sends;
 	int peer;
-	size_t number;
+	void *group;
+	int64_t tag;
 	void (*done)(void *arg);
+	void *done_arg;
 };
 
 struct transport {
 	/* Collective. 0, or the same failure on every rank. */
 	int (*agree)(const struct distribution *distribution, struct proposal *proposal);
-	/* Submits one end of a message of the operation last agreed on. */
-	int (*post)(const struct distribution *distribution, const struct message *message);
+	/* Of the operation last agreed on. Its other messages take the next ones. */
+	int64_t (*first_tag)(const struct distribution *distribution);
+	/* Submits one end of a message. It never blocks. */
+	int (*post)(const struct message *message);
 };
 
 /* One allocation, freed with its storage. */
@@ -39,6 +44,7 @@ struct distribution {
 	int64_t first_tag, tag_count;
 	size_t memory_bytes; /* the least that any worker of any rank may use */
 	bool shares_memory;  /* on every rank, all data stays in host memory */
+	uint64_t serial;     /* names the array on all ranks */
 	int rank, rank_count;
 	int owners[]; /* by tile */
 };

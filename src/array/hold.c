@@ -110,10 +110,11 @@ static void announce(void *arg)
 
 static int check_tile(struct held_tile *tile, enum starpu_data_access_mode wanted)
 {
-	TRY(handle_check_usable(tile->datum->handle));
+	TRY(datum_check_usable(tile->datum));
 	if (!tile->datum->written) {
 		if (wanted & STARPU_R)
-			return fail(ENODATA, "array has never been written");
+			return fail(ENODATA, "array has never been written%s",
+				    tile->datum->may_be_remote ? ", or this rank holds no valid copy" : "");
 		tile->clear = tile->mode != STARPU_W;
 		tile->mode = STARPU_W;
 	}

@@ -6,6 +6,9 @@
 
 enum { MAX_TILES = 1 << 22 };
 
+/* Without StarPU-MPI, a handle with no copy is left to the application's codelet for initializing it. */
+extern int starpu_mpi_world_rank(void) __attribute__((weak));
+
 static LIST_HEAD(storage_list, storage) live, orphans;
 static pthread_mutex_t lists_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -163,12 +166,33 @@ int handle_home_buffer(starpu_data_handle_t handle, struct buffer *buffer)
 	return 0;
 }
 
-int handle_check_usable(starpu_data_handle_t handle)
+static bool has_valid_copy(starpu_data_handle_t handle)
 {
-	int children = starpu_data_get_nb_children(handle);
+	int valid = 0;
+	for (unsigned node = 0; node < starpu_memory_nodes_get_count() && !valid; node++)
+		starpu_data_query_status(handle, (int)node, NULL, &valid, NULL);
+	return valid;
+}
+
+/* StarPU does not say what a pending task or message will leave, so any of them may bring a value. */
+static bool may_have_value(starpu_data_handle_t handle)
+{
+	if (has_valid_copy(handle) || worker_is_in_task() || !starpu_data_get_sequential_consistency_flag(handle) ||
+	    starpu_data_acquire_on_node_try(handle, STARPU_ACQUIRE_NO_NODE, STARPU_NONE))
+		return true;
+	bool valid = has_valid_copy(handle);
+	starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
+	return valid;
+}
+
+int datum_check_usable(struct datum *datum)
+{
+	int children = starpu_data_get_nb_children(datum->handle);
 	if (children > 0)
 		return fail(EINVAL, "a handle is partitioned into %d children: use those, or unpartition it first",
 			    children);
+	if (datum->may_be_remote)
+		datum->written = may_have_value(datum->handle);
 	return 0;
 }
 
@@ -204,6 +228,10 @@ int storage_wrap(starpu_data_handle_t handle, enum starspec_type type, const siz
 	int status = storage->tile_count ? datum_open(handle, storage->tiles) : 0;
 	if (storage->tile_count && !status) {
 		submission_lock();
+		/* One of the library's own tiles is written already, since it has given out the handle. */
+		if (!storage->tiles[0]->written)
+			storage->tiles[0]->may_be_remote =
+				starpu_mpi_world_rank && starpu_data_get_home_node(handle) < 0;
 		storage->tiles[0]->written = true;
 		status = survey_copies(storage->tiles[0], type);
 		submission_unlock();

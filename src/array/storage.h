@@ -67,7 +67,7 @@ static inline bool storage_same(const struct storage *a, const struct storage *b
 
 /* The copy at a handle's home; for a handle with none, a packed one with no pointer. */
 int handle_home_buffer(starpu_data_handle_t handle, struct buffer *buffer);
-/* Refuses a handle that StarPU would abort on. */
-int handle_check_usable(starpu_data_handle_t handle);
+/* Under the submission lock: refuses a handle that StarPU would abort on, and brings `written` up to date. */
+int datum_check_usable(struct datum *datum);
 
 #endif

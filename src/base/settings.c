@@ -9,6 +9,8 @@
 #include <strings.h>
 
 enum { DEFAULT_CACHE_PLANS = 64, DEFAULT_CACHE_BYTES = 1 << 30, DEFAULT_MAX_TASKS = 10000 };
+/* StarPU-MPI counts a message's bytes in an int. */
+enum { MAX_MESSAGE_BYTES = 1 << 30 };
 
 struct settings settings = {.cache_plans = DEFAULT_CACHE_PLANS, .cache_bytes = DEFAULT_CACHE_BYTES, .fusion = true};
 
@@ -101,6 +103,14 @@ static int read_kernel_cache_dir(void)
 	return read_path("HOME", "/.cache/starspec", settings.kernel_cache_dir);
 }
 
+static int read_message_bytes(void)
+{
+	TRY(read_limit("STARSPEC_MPI_MESSAGE_BYTES", MAX_MESSAGE_BYTES, &settings.message_bytes));
+	if (settings.message_bytes < 1 || settings.message_bytes > MAX_MESSAGE_BYTES)
+		return fail(EINVAL, "STARSPEC_MPI_MESSAGE_BYTES must be from 1 to 1G");
+	return 0;
+}
+
 int settings_load(void)
 {
 	int64_t plans, bytes;
@@ -113,6 +123,7 @@ int settings_load(void)
 	TRY(read_switch("STARSPEC_HELPERS", true, &settings.helpers));
 	TRY(read_switch("STARSPEC_PLACEMENT", true, &settings.placement));
 	TRY(read_switch("STARSPEC_REPORT", false, &settings.report));
+	TRY(read_message_bytes());
 	TRY(read_planner());
 	TRY(read_path("STARSPEC_WISDOM", "", settings.wisdom_file));
 	TRY(read_path("STARSPEC_TUNE_FILE", "", settings.tune_file));

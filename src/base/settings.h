@@ -11,7 +11,8 @@ struct settings {
 	_Atomic enum starspec_planner planner;
 	_Atomic bool fusion;
 	bool graphs, report, helpers, placement;
-	int64_t max_tasks; /* in flight; -1: no limit */
+	int64_t message_bytes; /* longer messages between ranks are split */
+	int64_t max_tasks;     /* in flight; -1: no limit */
 	char wisdom_file[PATH_MAX], tune_file[PATH_MAX];
 	char kernel_cache_dir[PATH_MAX], kernel_dump_dir[PATH_MAX];
 };

@@ -6,15 +6,28 @@
 
 enum { FEW_SLOTS = 16 };
 
+static int check_unused(const struct request *request, const struct operand *temporary)
+{
+	struct program *program;
+	TRY(request_program(request, &program));
+	bool used = false;
+	for (unsigned b = 0; b < program->buffer_count; b++)
+		used |= program->buffers[b].slot == temporary->number;
+	program_release(program);
+	if (!used)
+		return 0;
+	return fail(EINVAL, "%.64s is a chain's temporary, usable only with that chain as options.chain",
+		    temporary->name);
+}
+
+/* One list of names may serve calls inside a chain and outside it. */
 static int check_temporaries(const struct request *request, const struct starspec_chain *chain)
 {
 	for (unsigned i = 0; i < request->operand_count; i++) {
 		const struct operand *operand = &request->operands[i];
 		const struct storage *storage = operand->array ? operand->array->storage : NULL;
 		if (storage && storage->kind == STORAGE_TEMPORARY && (!chain || storage->chain != chain->id))
-			return fail(EINVAL,
-				    "%.64s is a chain's temporary, usable only with that chain as options.chain",
-				    operand->name);
+			TRY(check_unused(request, operand));
 	}
 	return 0;
 }

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "graph/recording.h"
+#include "graph/temporaries.h"
 #include "graph/tiling/tiled.h"
 
 bool storage_is_plain(const struct storage *storage)
@@ -23,18 +24,6 @@ void recording_invalidate(struct recording *recording)
 	program_release(recording->program);
 	recording->program = NULL;
 	recording->checked = false;
-}
-
-static int check_temporaries(const struct sequence *sequence)
-{
-	struct usage *usage = allocate(sequence->slot_count, sizeof *usage);
-	int status = usage ? sequence_usage(sequence, usage) : -ENOMEM;
-	for (unsigned i = 0; i < sequence->slot_count && !status; i++)
-		if (sequence->slots[i].kind == SLOT_TEMPORARY && usage[i].reads_unwritten)
-			status = fail(ENODATA, "the chain reads a %s temporary of %s before writing it",
-				      type_name(sequence->slots[i].type), shape_name(sequence->slots[i].shape).text);
-	free(usage);
-	return status;
 }
 
 static bool is_tiled(const struct sequence *sequence)
@@ -78,8 +67,10 @@ int recording_perform(struct recording *recording, enum action action, const str
 	if (!where)
 		return fail(ENODEV, "no worker suits options.where of the chain and of each of its operations");
 	TRY(recording_check_owners(recording));
-	if (!recording->checked)
-		TRY(check_temporaries(&recording->sequence));
+	if (!recording->checked) {
+		TRY(temporaries_check(&recording->sequence));
+		TRY(temporaries_clear_gaps(&recording->sequence));
+	}
 	recording->checked = true;
 	if (is_tiled(&recording->sequence))
 		return tiled_perform(recording, action, where, options, description);

@@ -1,6 +1,7 @@
 #include "graph/recording.h"
 
 #include "base/memory.h"
+#include "graph/temporaries.h"
 
 #include <string.h>
 
@@ -78,6 +79,28 @@ static int add_scalar(struct recording *recording, const char *name, bool is_com
 	return 0;
 }
 
+/* A view was checked against the padding of the storage that it was made of, and of no other. */
+static int check_views(const struct step *step, uint32_t slot, const struct storage *storage)
+{
+	const struct access *access;
+	for (unsigned i = 0; (access = step_access(step, i)); i++)
+		if (access->slot == slot && view_check_padding(access, storage))
+			return fail(EINVAL, "an operation of the chain cannot use the rebound array: %s",
+				    error_message());
+	return 0;
+}
+
+static int check_rebound_views(const struct recording *recording, const struct step *step)
+{
+	const struct access *access;
+	for (unsigned i = 0; (access = step_access(step, i)); i++) {
+		const struct storage *storage = recording->sequence.slots[access->slot].owner;
+		if (storage != recording->recorded[access->slot])
+			TRY(check_views(step, access->slot, storage));
+	}
+	return 0;
+}
+
 /* bound stands in for the source's first slots. numbers has its scalars' new numbers, then room for its slots'. */
 static int add_steps(struct recording *recording, const struct sequence *source, const struct slot *bound,
 		     unsigned bound_count, uint32_t *numbers, const struct starspec_options *options)
@@ -96,6 +119,7 @@ static int add_steps(struct recording *recording, const struct sequence *source,
 		struct step *added = &recording->sequence.steps[recording->sequence.step_count - 1];
 		if (!*added->name)
 			step_set_name(added, options->name);
+		TRY(check_rebound_views(recording, added));
 	}
 	recording->excluded |= options->where ? ~options->where : 0;
 	return 0;
@@ -122,11 +146,13 @@ int recording_add_request(struct recording *recording, const struct request *req
 	return status;
 }
 
-int recording_add_recording(struct recording *recording, const struct recording *other,
+int recording_add_recording(struct recording *recording, struct recording *other,
 			    const struct starspec_options *options)
 {
 	const struct sequence *source = &other->sequence;
 	TRY(recording_check_owners(other));
+	/* Recorded twice, the other chain must not find what it left in its temporaries the first time. */
+	TRY(temporaries_clear_gaps(&other->sequence));
 	uint32_t *numbers = allocate((size_t)source->scalar_count + source->slot_count, sizeof *numbers);
 	int status = numbers ? 0 : -ENOMEM;
 	for (size_t i = 0; i < source->scalar_count && !status; i++)
@@ -163,6 +189,8 @@ int recording_rebind(struct recording *recording, const struct storage *recorded
 	uint32_t index = find_slot(recording, recorded);
 	if (index == recording->sequence.slot_count)
 		return fail(EINVAL, "no operation of the chain was recorded on `recorded`");
+	for (unsigned s = 0; storage->kind == STORAGE_WRAPPED && s < recording->sequence.step_count; s++)
+		TRY(check_views(&recording->sequence.steps[s], index, storage));
 	struct slot *slot = &recording->sequence.slots[index];
 	struct storage *old = slot->owner;
 	slot->owner = storage_retain(storage);

@@ -18,7 +18,7 @@ struct recording {
 	double *scalars;
 	uint32_t excluded; /* kinds of worker that some operation's `where` left out */
 
-	bool checked;		 /* its temporaries are written before they are read */
+	bool checked;		 /* no step reads what a temporary held before */
 	struct program *program; /* the compiled form on plain arrays, or NULL */
 };
 
@@ -36,7 +36,7 @@ void recording_free(struct recording *recording);
 /* After a failure the recording may hold part of what was added. */
 int recording_add_request(struct recording *recording, const struct request *request,
 			  const struct starspec_options *options);
-int recording_add_recording(struct recording *recording, const struct recording *other,
+int recording_add_recording(struct recording *recording, struct recording *other,
 			    const struct starspec_options *options);
 
 int recording_set(struct recording *recording, const char *name, double value, double imag);

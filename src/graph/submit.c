@@ -85,13 +85,14 @@ static int attach_data(struct starpu_task *task, const struct invocation *invoca
 	const struct program_buffer *buffer = &invocation->program->buffers[index];
 	const struct usage *usage = &buffer->usage;
 	enum starpu_data_access_mode mode = usage->writes ? STARPU_RW : STARPU_R;
+	TRY(datum_check_usable(datum));
 	bool has_value = datum->written || datum->promised;
-	TRY(handle_check_usable(datum->handle));
 	TRY(claim_check(datum->claim, usage->writes));
 	if (!has_value && usage->reads_unwritten) {
 		const struct slot *slot = &invocation->program->source.slots[buffer->slot];
-		return fail(ENODATA, "an input, stored as %s %s, has never been written", type_name(slot->type),
-			    shape_name(slot->shape).text);
+		return fail(ENODATA, "an input, stored as %s %s, has never been written%s", type_name(slot->type),
+			    shape_name(slot->shape).text,
+			    datum->may_be_remote ? ", or this rank holds no valid copy" : "");
 	}
 	if (usage->fills && !usage->reads) {
 		mode = STARPU_W;

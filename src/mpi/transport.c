@@ -63,6 +63,7 @@ static void combine(struct vote *vote, const struct vote *later)
 	vote->proposal.memory_bytes =
 		ours.memory_bytes < theirs->memory_bytes ? ours.memory_bytes : theirs->memory_bytes;
 	vote->proposal.shares_memory = ours.shares_memory && theirs->shares_memory;
+	vote->proposal.serial = ours.serial > theirs->serial ? ours.serial : theirs->serial;
 }
 
 /* Up a binomial tree and down again. */
@@ -95,9 +96,10 @@ static int decide(const struct distribution *distribution, struct proposal *prop
 	if (vote.proposal.status)
 		return mpi_fail(-vote.proposal.status, "rank %d: %s", vote.failed_rank, vote.reason);
 	if (vote.differs)
-		return mpi_fail(EINVAL, "the ranks did not make the same call with the same arguments");
+		return mpi_fail(EINVAL, "the ranks did not make the same call with the same arguments and arrays");
 	proposal->memory_bytes = vote.proposal.memory_bytes;
 	proposal->shares_memory = vote.proposal.shares_memory;
+	proposal->serial = vote.proposal.serial;
 	return 0;
 }
 
@@ -141,12 +143,16 @@ static int agree(const struct distribution *distribution, struct proposal *propo
 	return proposal->message_count ? reserve_tags(distribution, (int64_t)proposal->message_count) : 0;
 }
 
-static int post(const struct distribution *distribution, const struct message *message)
+static int64_t first_tag(const struct distribution *distribution)
 {
-	const struct group *group = distribution->group;
-	int64_t tag = group->operation_tag + (int64_t)message->number;
+	return ((const struct group *)distribution->group)->operation_tag;
+}
+
+static int post(const struct message *message)
+{
+	const struct group *group = message->group;
 	int status = (message->sends ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
-		message->handle, message->peer, tag, group->comm, message->done, NULL);
+		message->handle, message->peer, message->tag, group->comm, message->done, message->done_arg);
 	return status ? mpi_fail(EIO, "StarPU-MPI refused a message with rank %d: error %d", message->peer, status) : 0;
 }
 
@@ -170,7 +176,7 @@ static struct group *group_of(MPI_Comm comm)
 
 int transport_open(MPI_Comm comm, struct distribution *distribution)
 {
-	static const struct transport transport = {agree, post};
+	static const struct transport transport = {agree, first_tag, post};
 	int started = 0, finished = 0;
 	if (MPI_Initialized(&started) || MPI_Finalized(&finished) || !started || finished)
 		return mpi_fail(EINVAL, "MPI is not running: call starpu_mpi_init_conf() first");

@@ -2,10 +2,12 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "program/cover.h"
 
 struct history {
 	struct access *writes;
 	size_t write_count, filled_bytes;
+	bool has_holes; /* some write leaves out part of its view */
 };
 
 static bool meets_a_write(const struct history *history, const struct access *access)
@@ -29,16 +31,24 @@ static int remember_write(struct history *history, const struct access *access)
 	return 0;
 }
 
-static void note_read(struct usage *usage, const struct history *history, const struct access *access)
+static int note_read(struct usage *usage, const struct history *history, const struct access *access,
+		     const struct slot *slot)
 {
 	usage->reads = true;
-	usage->reads_unwritten = usage->reads_unwritten || !meets_a_write(history, access);
+	usage->reads_unwritten |= !usage->writes;
+	if (slot->kind != SLOT_TEMPORARY || !slot->owner || usage->reads_gap)
+		return 0;
+	bool covered;
+	TRY(accesses_cover(history->writes, history->write_count, access, &covered));
+	usage->reads_gap = !covered || history->has_holes;
+	return 0;
 }
 
 static int note_write(struct usage *usage, struct history *history, const struct access *access, bool fills_view,
 		      size_t slot_size)
 {
 	usage->writes = true;
+	history->has_holes |= !fills_view && access->mode == ACCESS_WRITE;
 	/* Only disjoint writes add up, so the count never overstates. */
 	if (fills_view && !meets_a_write(history, access))
 		history->filled_bytes += access_bytes(access);
@@ -52,7 +62,8 @@ static int note_step(const struct sequence *sequence, const struct step *step, s
 	const struct access *access;
 	for (unsigned i = 0; (access = step_access(step, i)); i++)
 		if ((access->mode & ACCESS_READ) && !usage[access->slot].fills)
-			note_read(&usage[access->slot], &history[access->slot], access);
+			TRY(note_read(&usage[access->slot], &history[access->slot], access,
+				      &sequence->slots[access->slot]));
 	for (unsigned i = 0; (access = step_access(step, i)); i++)
 		if ((access->mode & ACCESS_WRITE) && !usage[access->slot].fills)
 			TRY(note_write(&usage[access->slot], &history[access->slot], access,

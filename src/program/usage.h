@@ -6,7 +6,8 @@
 
 struct usage {
 	bool reads;	      /* may read what was there before */
-	bool reads_unwritten; /* certainly does: a read meets none of the earlier writes */
+	bool reads_unwritten; /* certainly does: a read comes before any write */
+	bool reads_gap;	      /* the application's temporaries only: a read may reach what no earlier write has */
 	bool writes;
 	bool fills; /* leaves nothing of what was there before */
 };

@@ -14,6 +14,7 @@ struct datum {
 	bool written;  /* something submitted gives it a value, as far as we can know; under the submit lock */
 	bool promised; /* the same, on trial, while an operation's tasks are checked */
 	const struct claim *claim; /* of the registered memory that it is a tile of, or NULL */
+	bool may_be_remote;	   /* the application's, with no home, in a program that uses StarPU-MPI */
 	bool at_home_on_host;
 	bool padded;	    /* some copy has leading dimensions */
 	bool staged_on_gpu; /* a GPU holds it padded or misaligned, and works on a packed copy */

@@ -1,120 +1,7 @@
-#include "tests/tiles/trial.h"
+#include "tests/tiles/twins.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { PLAIN, TILED, SIDES, MAX_RANK = 4, MAX_ARRAYS = 48, MAX_EXTENT = 9 };
-
-struct twins {
-	starspec_array_t side[SIDES];
-};
-
-struct trial {
-	uint64_t seed;
-	unsigned number, ndim;
-	size_t shape[MAX_RANK];
-	twin_maker make;
-	struct starspec_options options[SIDES];
-	struct twins arrays[MAX_ARRAYS];
-	bool compared[MAX_ARRAYS];
-	unsigned array_count;
-	double tolerance;
-	bool has_common_tiling;
-	struct starspec_tiling common_tiling;
-};
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses): s is declared
-#define FOR_EACH_SIDE(s) for (unsigned s = 0; (s) < SIDES; (s)++)
-
-static size_t draw(struct trial *trial, size_t bound)
-{
-	return draw_below(&trial->seed, bound);
-}
-
-static struct starspec_tiling draw_tiling(struct trial *trial, const size_t *shape)
-{
-	struct starspec_tiling tiling = {0};
-	if (trial->has_common_tiling && draw(trial, 4))
-		return trial->common_tiling;
-	for (unsigned d = 0, cut = 0; d < trial->ndim; d++)
-		if (cut < 3 && draw(trial, 2)) {
-			// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): ndim never changes
-			tiling.tile[d] = 1 + shape[d] / 4 + draw(trial, shape[d] / 2 + 1);
-			cut++;
-		}
-	return tiling;
-}
-
-static struct twins keep(struct trial *trial, struct twins twins, bool compared)
-{
-	assert_true(trial->array_count < MAX_ARRAYS);
-	trial->compared[trial->array_count] = compared;
-	return trial->arrays[trial->array_count++] = twins;
-}
-
-static struct twins base_of(struct trial *trial, enum starspec_type type, const size_t *shape, bool compared)
-{
-	struct starspec_tiling tiling = draw_tiling(trial, shape);
-	struct twins twins = {{array_of(type, trial->ndim, shape, NULL),
-			       trial->make(&trial->seed, type, trial->ndim, shape, &tiling)}};
-	value_t *values = draw_values(&trial->seed, type, element_count(twins.side[PLAIN]));
-	FOR_EACH_SIDE (s)
-		write_values(twins.side[s], values);
-	free(values);
-	return keep(trial, twins, compared);
-}
-
-static struct twins slice_of(struct trial *trial, struct twins base, unsigned axis, size_t start, size_t count,
-			     ptrdiff_t step)
-{
-	struct twins view;
-	ptrdiff_t first = (ptrdiff_t)start;
-	ptrdiff_t last = first + (ptrdiff_t)(count - 1) * labs(step);
-	FOR_EACH_SIDE (s)
-		assert_ok(starspec_array_slice(&view.side[s], base.side[s], axis, step > 0 ? first : last,
-					       step > 0 ? last + 1 : first - 1, step));
-	return keep(trial, view, false);
-}
-
-/* An array of that shape: whole, or a strided, reversed or permuted view of a larger one. */
-static struct twins operand_of(struct trial *trial, enum starspec_type type, const size_t *shape, bool compared)
-{
-	if (draw(trial, 2))
-		return base_of(trial, type, shape, compared);
-	size_t larger[MAX_RANK];
-	unsigned order[MAX_RANK];
-	unsigned turn = (unsigned)draw(trial, trial->ndim);
-	unsigned axis = (unsigned)draw(trial, trial->ndim);
-	size_t pace = 1 + draw(trial, 2);
-	for (unsigned d = 0; d < trial->ndim; d++) {
-		order[d] = (d + turn) % trial->ndim;
-		larger[order[d]] = d == axis ? pace * shape[d] + 2 : shape[d];
-	}
-	struct twins base = base_of(trial, type, larger, compared);
-	struct twins turned;
-	FOR_EACH_SIDE (s)
-		assert_ok(starspec_array_permute(&turned.side[s], base.side[s], order));
-	return slice_of(trial, keep(trial, turned, false), axis, draw(trial, 3), shape[axis],
-			draw(trial, 3) ? (ptrdiff_t)pace : -(ptrdiff_t)pace);
-}
-
-static struct twins temporary_of(struct trial *trial, enum starspec_type type, const size_t *shape)
-{
-	struct twins twins;
-	struct starspec_tiling tiling = draw_tiling(trial, shape);
-	FOR_EACH_SIDE (s)
-		assert_ok(starspec_chain_temporary(&twins.side[s], trial->options[s].chain, type, trial->ndim, shape,
-						   s == TILED && draw(trial, 2) ? &tiling : NULL));
-	return twins;
-}
-
-static void transform(struct trial *trial, bool forward, struct twins out, struct twins in,
-		      const struct starspec_fft_spec *spec)
-{
-	FOR_EACH_SIDE (s)
-		assert_ok((forward ? starspec_fft_forward : starspec_fft_backward)(out.side[s], in.side[s], spec,
-										   &trial->options[s]));
-}
 
 static struct starspec_fft_spec draw_spec(struct trial *trial, bool real, size_t *spectrum_shape)
 {
@@ -174,19 +61,6 @@ static void try_transform(struct trial *trial)
 	transform(trial, forward, forward ? spectrum : field, forward ? field : spectrum, &spec);
 }
 
-static void assign(struct trial *trial, const char *statements, const char *names, const struct twins *arrays)
-{
-	FOR_EACH_SIDE (s) {
-		struct starspec_arg args[8] = {{.name = "h", .value = 0.75}};
-		char letters[8][2] = {{0}};
-		for (unsigned i = 0; names[i]; i++) {
-			letters[i][0] = names[i];
-			args[i + 1] = (struct starspec_arg){.name = letters[i], .array = arrays[i].side[s]};
-		}
-		assert_ok(starspec_assign(statements, args, &trial->options[s]));
-	}
-}
-
 /* a, b and c have the trial's shape, r has extent 1 on some axes, and g has a ghost cell at each end of axis 0. */
 static const char *const statements[] = {
 	"a = h*a + b*c",
@@ -201,6 +75,8 @@ static const char *const statements[] = {
 	"r = sum(take(b, 0, 0) * c)",
 	"t = a; a = b + c; b = t - c; r = max(t)",
 	"a = a + g; g = g*b; c = c - a",
+	"a = 1; b = 2; c = index(1)",
+	"c = b[0, 1]; g = h; a = -b",
 	"r = sum(a*b + 2)",
 	"r = sum(abs(a[1, -1]) + c*c) + r",
 	"r = min(b[1, 1] - c) + max(g)",
@@ -231,7 +107,7 @@ static void try_rearrangement(struct trial *trial)
 {
 	size_t other[MAX_RANK];
 	size_t kind = draw(trial, 5);
-	struct starspec_resize_spec spec = {.halved = (unsigned)draw(trial, 2), .odd = draw(trial, 2)};
+	struct starspec_resize_spec spec = draw_resize_spec(trial);
 	unsigned axes = (unsigned)draw(trial, 1U << trial->ndim);
 	for (unsigned d = 0; d < trial->ndim; d++)
 		other[d] = kind >= 3		      ? 1 + draw(trial, trial->shape[d])
@@ -356,29 +232,10 @@ static void try_chain(struct trial *trial)
 	}
 }
 
-static void compare_and_destroy(struct trial *trial)
-{
-	for (unsigned i = trial->array_count; i--;) {
-		const struct twins *twins = &trial->arrays[i];
-		if (trial->compared[i]) {
-			value_t *plain = read_values(twins->side[PLAIN]);
-			value_t *tiled = read_values(twins->side[TILED]);
-			double error = relative_error(tiled, plain, element_count(twins->side[PLAIN]));
-			free(plain);
-			free(tiled);
-			if (!(error <= trial->tolerance))
-				fail_msg("trial %u: array %u differs from its untiled twin by %g", trial->number, i,
-					 error);
-		}
-		FOR_EACH_SIDE (s)
-			assert_ok(starspec_array_destroy(twins->side[s]));
-	}
-}
-
 void run_tile_trials(enum trial_kind kind, unsigned count, twin_maker make, const struct starspec_options *options)
 {
-	static void (*const tries[])(struct trial *) = {try_transform, try_assignment, try_rearrangement, try_function,
-							try_chain};
+	static void (*const tries[])(struct trial *) = {try_transform, try_assignment, try_rearrangement,
+							try_function,  try_chain,      try_mixture};
 	const char *wanted = getenv("STARSPEC_TEST_TRIALS");
 	count = wanted ? (unsigned)strtoul(wanted, NULL, 10) : count;
 	for (unsigned number = 1; number <= count; number++) {

@@ -4,7 +4,7 @@
 
 #include "tests/support.h"
 
-enum trial_kind { TRIAL_TRANSFORM, TRIAL_ASSIGNMENT, TRIAL_REARRANGEMENT, TRIAL_FUNCTION, TRIAL_CHAIN };
+enum trial_kind { TRIAL_TRANSFORM, TRIAL_ASSIGNMENT, TRIAL_REARRANGEMENT, TRIAL_FUNCTION, TRIAL_CHAIN, TRIAL_MIXTURE };
 
 /* Makes the tiled twin, with no values. It may draw from seed. */
 typedef starspec_array_t (*twin_maker)(uint64_t *seed, enum starspec_type type, unsigned ndim, const size_t *shape,

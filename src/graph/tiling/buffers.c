@@ -67,15 +67,18 @@ int allocator_enter_stage(struct allocator *allocator, uint32_t stage)
 }
 
 /* An output is idle until it is written, and an input that may be destroyed once it has been read. */
-static bool borrow_tile(struct allocator *allocator, struct life *life, size_t bytes)
+static bool borrow_tile(struct allocator *allocator, struct life *life, const struct slot *slot)
 {
+	const size_t bytes = slot_bytes(slot);
 	for (size_t i = 0; i < allocator->lenders.count && !life->travels; i++) {
 		const struct cell *tile = &allocator->planner->cells[allocator->lenders.items[i]];
 		struct life *lender = &allocator->lives[allocator->lenders.items[i]];
 		bool idle = (lender->starts_fresh && life->last_stage < lender->first_stage) ||
 			    (tile->spoilable && lender->last_stage < life->first_stage);
 		size_t room = slot_bytes(&tile->slot);
-		if (idle && lender->lent_until < life->first_stage && bytes <= room && bytes > room / 2) {
+		/* The application's memory is aligned only for its own type. */
+		bool aligned = type_size(type_real(tile->slot.type)) >= type_size(type_real(slot->type));
+		if (idle && aligned && lender->lent_until < life->first_stage && bytes <= room && bytes > room / 2) {
 			lender->lent_until = life->last_stage;
 			life->location = lender->location;
 			return true;
@@ -101,12 +104,13 @@ int allocator_locate(struct allocator *allocator, uint32_t cell)
 {
 	struct tiled_plan *plan = allocator->plan;
 	struct life *life = &allocator->lives[cell];
-	size_t bytes = slot_bytes(&allocator->planner->cells[cell].slot);
+	const struct slot *slot = &allocator->planner->cells[cell].slot;
+	size_t bytes = slot_bytes(slot);
 	if (life->located)
 		return 0;
 	life->located = true;
 	if ((life->starts_fresh && take_buffer(plan, &allocator->free_in_task, life, bytes)) ||
-	    take_buffer(plan, &allocator->free, life, bytes) || borrow_tile(allocator, life, bytes))
+	    take_buffer(plan, &allocator->free, life, bytes) || borrow_tile(allocator, life, slot))
 		return 0;
 	TRY(grow(&plan->buffers, plan->buffer_count, sizeof *plan->buffers));
 	life->location = (struct location){NONE, (uint32_t)plan->buffer_count};

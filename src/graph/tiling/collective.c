@@ -1,5 +1,6 @@
 #include "graph/tiling/collective.h"
 
+#include "base/hash.h"
 #include "graph/chain.h"
 #include "worker/worker.h"
 
@@ -24,6 +25,17 @@ int collective_check_arrays(const struct sequence *sequence, const struct distri
 			return fail(EINVAL, "the arrays are distributed over different communicators");
 	}
 	return 0;
+}
+
+uint64_t collective_digest_arrays(const struct sequence *sequence, uint64_t digest)
+{
+	for (unsigned s = 0; s < sequence->step_count; s++)
+		for (unsigned i = 0; i < sequence->steps[s].access_count; i++) {
+			const struct storage *storage = sequence->slots[sequence->steps[s].accesses[i].slot].owner;
+			const uint64_t serial = storage && storage->distribution ? storage->distribution->serial : 0;
+			digest = hash_bytes(&serial, sizeof serial, digest);
+		}
+	return digest;
 }
 
 void collective_enter(const struct starspec_array *array)

@@ -14,6 +14,9 @@
 const struct distribution *collective_distribution(const struct sequence *sequence);
 int collective_check_arrays(const struct sequence *sequence, const struct distribution *distribution);
 
+/* Adds which distributed array is in each slot. Plans do not tell arrays of one layout apart. */
+uint64_t collective_digest_arrays(const struct sequence *sequence, uint64_t digest);
+
 /* An entry point names its arrays or chain, which may be NULL, and passes its result through collective_leave(). */
 void collective_enter(const struct starspec_array *array);
 void collective_enter_chain(struct starspec_chain *chain);

@@ -1,5 +1,7 @@
 #include "graph/tiling/message.h"
 
+#include "base/memory.h"
+#include "base/settings.h"
 #include "graph/flight.h"
 #include "worker/buffer.h"
 
@@ -9,6 +11,24 @@ struct trailer {
 	int status;
 	char reason[MESSAGE_TRAILER_BYTES - sizeof(int)];
 };
+
+/* A buffer that is too long for one message. It stays acquired while its pieces travel. */
+struct convoy {
+	struct datum *buffer;
+	const struct transport *transport;
+	struct message message;
+	atomic_size_t unfinished;
+};
+
+size_t message_buffer_bytes(size_t data_bytes)
+{
+	return round_up(data_bytes, EXCHANGE_UNIT) + MESSAGE_TRAILER_BYTES;
+}
+
+size_t message_count(size_t buffer_bytes)
+{
+	return divide_up(buffer_bytes, (size_t)settings.message_bytes);
+}
 
 static struct trailer *trailer_of(starpu_data_handle_t handle)
 {
@@ -45,11 +65,11 @@ static void read_trailer(void *arg)
 }
 
 /* In write mode, so that it comes between the message and the tasks. */
-static int visit(struct datum *buffer, void (*callback)(void *arg))
+static int visit(struct datum *buffer, enum starpu_data_access_mode mode, void (*callback)(void *arg), void *arg)
 {
 	flight_depart();
-	int status = starpu_data_acquire_on_node_cb(buffer->handle, STARPU_MAIN_RAM, STARPU_RW, callback,
-						    datum_retain(buffer));
+	datum_retain(buffer);
+	int status = starpu_data_acquire_on_node_cb(buffer->handle, STARPU_MAIN_RAM, mode, callback, arg);
 	if (!status)
 		return 0;
 	datum_release(buffer);
@@ -63,11 +83,60 @@ static void land(void *arg)
 	flight_land();
 }
 
-static int post(const struct distribution *distribution, struct message message)
+static void finish_piece(void *arg)
 {
-	message.done = land;
+	struct convoy *convoy = arg;
+	if (--convoy->unfinished)
+		return;
+	finish_visit(convoy->buffer);
+	free(convoy);
+}
+
+static void post_pieces(void *arg)
+{
+	struct convoy *convoy = arg;
+	char *data = starpu_data_handle_to_pointer(convoy->buffer->handle, STARPU_MAIN_RAM);
+	const size_t bytes = starpu_data_get_size(convoy->buffer->handle), most = (size_t)settings.message_bytes;
+	struct message piece = convoy->message;
+	piece.done = finish_piece;
+	piece.done_arg = convoy;
+	convoy->unfinished = 1 + message_count(bytes);
+	for (size_t start = 0; start < bytes; start += most, piece.tag++) {
+		starpu_vector_data_register(&piece.handle, STARPU_MAIN_RAM, (uintptr_t)(data + start),
+					    (uint32_t)min_size(most, bytes - start), 1);
+		starpu_data_set_sequential_consistency_flag(piece.handle, 1);
+		int status = convoy->transport->post(&piece);
+		starpu_data_unregister_submit(piece.handle);
+		if (status) {
+			failure_record(status, error_message());
+			convoy->unfinished--;
+		}
+	}
+	finish_piece(convoy);
+}
+
+static int post_convoy(const struct transport *transport, struct datum *buffer, struct message message)
+{
+	struct convoy *convoy = duplicate(&(struct convoy){buffer, transport, message, 0}, 1, sizeof *convoy);
+	int status = convoy ? visit(buffer, message.sends ? STARPU_R : STARPU_W, post_pieces, convoy) : -ENOMEM;
+	if (status)
+		free(convoy);
+	return status;
+}
+
+static int post(const struct distribution *distribution, struct datum *buffer, bool sends, int peer, size_t number)
+{
+	const struct transport *transport = distribution->transport;
+	const struct message message = {.handle = buffer->handle,
+					.sends = sends,
+					.peer = peer,
+					.group = distribution->group,
+					.tag = transport->first_tag(distribution) + (int64_t)number,
+					.done = land};
+	if (message_count(starpu_data_get_size(buffer->handle)) > 1)
+		return post_convoy(transport, buffer, message);
 	flight_depart();
-	int status = distribution->transport->post(distribution, &message);
+	int status = transport->post(&message);
 	if (status)
 		flight_land();
 	return status;
@@ -75,13 +144,12 @@ static int post(const struct distribution *distribution, struct message message)
 
 int message_send(const struct distribution *distribution, struct datum *buffer, int peer, size_t number)
 {
-	TRY(visit(buffer, write_trailer));
-	return post(distribution,
-		    (struct message){.sends = true, .handle = buffer->handle, .peer = peer, .number = number});
+	TRY(visit(buffer, STARPU_RW, write_trailer, buffer));
+	return post(distribution, buffer, true, peer, number);
 }
 
 int message_receive(const struct distribution *distribution, struct datum *buffer, int peer, size_t number)
 {
-	TRY(post(distribution, (struct message){.handle = buffer->handle, .peer = peer, .number = number}));
-	return visit(buffer, read_trailer);
+	TRY(post(distribution, buffer, false, peer, number));
+	return visit(buffer, STARPU_RW, read_trailer, buffer);
 }

@@ -124,7 +124,7 @@ static int drop_empty_loads(struct step *step)
 }
 
 /* A part runs where what it writes lies, else where most of what it reads does. */
-static int choose_rank(const struct planner *planner, const struct step *step, int *rank)
+static int follow_data(const struct planner *planner, const struct step *step, int *rank)
 {
 	size_t best = 0;
 	for (unsigned i = 0; i < step->access_count; i++) {
@@ -143,6 +143,22 @@ static int choose_rank(const struct planner *planner, const struct step *step, i
 	return 0;
 }
 
+/* The leader has no detour, so its cell decides. One that has no rank yet gets that of the first part to write it. */
+static int choose_rank(const struct placing *placing, const struct step *step, int *rank)
+{
+	TRY(follow_data(placing->planner, step, rank));
+	if (!placing->division->leader)
+		return 0;
+	struct access view = step->accesses[placing->division->leader - placing->step->accesses];
+	bool holds_all;
+	TRY(find_cell(placing->planner, &view, 0, &holds_all));
+	struct cell *cell = &placing->planner->cells[view.slot];
+	if (cell->rank == NO_RANK)
+		cell->rank = *rank;
+	*rank = cell->rank;
+	return 0;
+}
+
 static int add_parts_of(struct placing *placing, const struct box *box, size_t number)
 {
 	size_t rank_count = (size_t)placing->planner->setting.rank_count;
@@ -150,7 +166,7 @@ static int add_parts_of(struct placing *placing, const struct box *box, size_t n
 	struct step step;
 	TRY(narrowed(placing, box, &step));
 	bool idle = stores_nothing(&step);
-	int status = idle || placing->replicated ? 0 : choose_rank(placing->planner, &step, &rank);
+	int status = idle || placing->replicated ? 0 : choose_rank(placing, &step, &rank);
 	step_free(&step);
 	for (size_t i = 0; i < (placing->replicated ? rank_count : 1) && !idle && !status; i++) {
 		TRY(grow(&placing->parts, placing->part_count, sizeof *placing->parts));

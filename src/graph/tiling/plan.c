@@ -3,8 +3,10 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/settings.h"
 #include "graph/request.h"
 #include "graph/tiling/buffers.h"
+#include "graph/tiling/message.h"
 #include "program/build.h"
 
 #include <string.h>
@@ -16,6 +18,7 @@ struct finishing {
 	struct list cells;   /* those of the draft at hand, by slot */
 	uint32_t *shipments; /* their numbers, by the draft that packs them */
 	uint32_t *first_shipment;
+	size_t *first_message; /* by shipment */
 };
 
 static int slot_for(struct finishing *finishing, struct sequence *sequence, uint32_t cell, uint32_t *slot)
@@ -168,7 +171,7 @@ static int add_messages(struct finishing *finishing, uint32_t draft)
 		struct event event = {.kind = sends ? EVENT_SEND : EVENT_RECEIVE,
 				      .location = allocator->lives[here].location,
 				      .peer = planner->cells[sends ? shipment->to : shipment->from].rank,
-				      .number = i};
+				      .number = finishing->first_message[i]};
 		TRY(add_event(allocator->plan, event));
 		if (sends)
 			TRY(allocator_retire(allocator, event.location.index));
@@ -207,13 +210,15 @@ static void list_shipments(struct finishing *finishing)
 	const struct planner *planner = finishing->planner;
 	struct tiled_plan *plan = finishing->allocator.plan;
 	memset(finishing->first_shipment, 0xff, planner->draft_count * sizeof(uint32_t));
-	plan->message_count = planner->shipment_count;
+	plan->digest = (uint64_t)settings.message_bytes;
 	for (uint32_t i = planner->shipment_count; i--;) {
 		const struct shipment *shipment = &planner->shipments[i];
 		const struct cell *from = &planner->cells[shipment->from];
 		const struct cell *to = &planner->cells[shipment->to];
 		const size_t facts[] = {(size_t)from->rank, (size_t)to->rank, slot_bytes(&from->slot)};
 		plan->digest = hash_bytes(facts, sizeof facts, plan->digest);
+		finishing->first_message[i] = plan->message_count;
+		plan->message_count += message_count(message_buffer_bytes(slot_bytes(&from->slot)));
 		if (from->rank != planner->setting.rank && to->rank != planner->setting.rank)
 			continue;
 		finishing->shipments[i] = finishing->first_shipment[from->writer];
@@ -246,7 +251,8 @@ static int finish(struct finishing *finishing)
 	allocator->lives = allocate(planner->cell_count, sizeof *allocator->lives);
 	finishing->shipments = allocate(planner->shipment_count, sizeof(uint32_t));
 	finishing->first_shipment = allocate(planner->draft_count, sizeof(uint32_t));
-	if (!allocator->lives || !finishing->shipments || !finishing->first_shipment)
+	finishing->first_message = allocate(planner->shipment_count, sizeof(size_t));
+	if (!allocator->lives || !finishing->shipments || !finishing->first_shipment || !finishing->first_message)
 		return -ENOMEM;
 	TRY(for_each_draft(finishing, survey_draft));
 	list_shipments(finishing);
@@ -272,6 +278,7 @@ int tiled_plan_create(const struct sequence *source, const struct setting *setti
 	free(finishing.cells.items);
 	free(finishing.shipments);
 	free(finishing.first_shipment);
+	free(finishing.first_message);
 	planner_free(&planner);
 	if (status)
 		tiled_plan_release(plan);

@@ -29,7 +29,7 @@ struct event {
 	struct location location;
 	size_t tasks_before;
 	int peer;
-	size_t number; /* of the message */
+	size_t number; /* of the first message that carries the buffer */
 };
 
 struct exchange_buffer {

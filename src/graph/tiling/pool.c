@@ -6,7 +6,7 @@
 #include "graph/tiling/message.h"
 
 /* The pool keeps what its largest operation needed, and this much more. */
-enum { SPARE_BYTES = 64 << 20, UNIT = 16 };
+enum { SPARE_BYTES = 64 << 20, UNIT = EXCHANGE_UNIT };
 
 /* The handles of one size. */
 struct shelf {
@@ -88,8 +88,9 @@ int pool_lend(const struct tiled_plan *plan, struct datum **buffers)
 {
 	loans++;
 	for (size_t i = 0; i < plan->buffer_count; i++) {
-		size_t bytes = round_up(plan->buffers[i].bytes, UNIT);
-		TRY(lend_one(plan->buffers[i].travels ? bytes + MESSAGE_TRAILER_BYTES : bytes, &buffers[i]));
+		size_t bytes = plan->buffers[i].bytes;
+		TRY(lend_one(plan->buffers[i].travels ? message_buffer_bytes(bytes) : round_up(bytes, UNIT),
+			     &buffers[i]));
 	}
 	most_lent_bytes = max_size(most_lent_bytes, tiled_plan_buffer_bytes(plan));
 	while (held_bytes > most_lent_bytes + SPARE_BYTES && ((struct shelf *)shelves.oldest->value)->loan != loans)

@@ -86,7 +86,25 @@ static int read_from_parcel(struct planner *planner, struct access *piece, int r
 	return 0;
 }
 
-/* Counts the parts that touch each cell. A cell that has no rank yet takes that of its first writer, or reader. */
+/* A cell that has no rank yet takes that of its first writer. A write on any other rank would be lost. */
+static int claim_written_cells(struct planner *planner, const struct part *part)
+{
+	const struct access *access;
+	FOR_EACH_ACCESS (access, part) {
+		struct cell *cell = &planner->cells[access->slot];
+		if (!(access->mode & ACCESS_WRITE))
+			continue;
+		if (cell->rank == NO_RANK)
+			cell->rank = part->rank;
+		if (cell->rank != part->rank)
+			return fail(ENOTSUP,
+				    "the plan would write on rank %d what rank %d holds; this is a fault in starspec",
+				    part->rank, cell->rank);
+	}
+	return 0;
+}
+
+/* Counts the parts that touch each cell. A cell that nothing has written takes the rank of its first reader. */
 static void count_visitors(struct planner *planner, const struct part *parts, size_t count)
 {
 	size_t visit = ++planner->visits;
@@ -224,6 +242,8 @@ int join_stage(struct planner *planner, struct part *parts, size_t count)
 {
 	if (!count)
 		return 0;
+	for (size_t p = 0; p < count; p++)
+		TRY(claim_written_cells(planner, &parts[p]));
 	count_visitors(planner, parts, count);
 	for (size_t p = 0; p < count; p++)
 		TRY(use_parcels(planner, &parts[p]));

@@ -77,9 +77,12 @@ static int submit_event(const struct binding_of_plan *bound, const struct event 
 static int agree(void *arg, int status)
 {
 	const struct binding_of_plan *bound = arg;
-	return collective_agree(bound->distribution, (struct proposal){.status = status,
-								       .digest = bound->plan->digest,
-								       .message_count = bound->plan->message_count});
+	uint64_t digest = bound->plan->digest;
+	if (bound->distribution)
+		digest = collective_digest_arrays(&bound->recording->sequence, digest);
+	return collective_agree(
+		bound->distribution,
+		(struct proposal){.status = status, .digest = digest, .message_count = bound->plan->message_count});
 }
 
 static int between_tasks(void *arg, size_t submitted)

@@ -19,8 +19,22 @@ starpu_libdir=`$PKG_CONFIG --variable=libdir starpu-$STARPU_SERIES`
 STARPU_INCLUDEDIR=`$PKG_CONFIG --variable=includedir starpu-$STARPU_SERIES`/starpu/$STARPU_SERIES
 STARSPEC_RPATH([STARPU_RPATH], [$starpu_libdir])
 STARPU_LIBS="$STARPU_LIBS $STARPU_RPATH"
+STARSPEC_STARPU_NDIM_EXTENT
 AC_SUBST([STARPU_SERIES])
 AC_SUBST([STARPU_INCLUDEDIR])])
+
+# STARSPEC_STARPU_NDIM_EXTENT
+# StarPU widened the type of its extents without a new version number.
+AC_DEFUN([STARSPEC_STARPU_NDIM_EXTENT],
+[AC_MSG_CHECKING([for the type of the extents that starpu_ndim_data_register takes])
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $STARPU_CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <starpu.h>
+void starpu_ndim_data_register(starpu_data_handle_t *, int, uintptr_t, uint32_t *, uint32_t *, size_t, size_t);]])],
+	[starpu_extent=uint32_t], [starpu_extent=size_t])
+CPPFLAGS=$saved_CPPFLAGS
+AC_MSG_RESULT([$starpu_extent])
+AC_DEFINE_UNQUOTED([NDIM_EXTENT], [$starpu_extent], [The type of the extents of StarPU's ndim interface.])])
 
 # STARSPEC_STARPU_DEFINES(MACRO, IF-YES, IF-NO)
 # Asks how StarPU was configured.

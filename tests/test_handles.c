@@ -25,8 +25,8 @@ static void register_padded(starpu_data_handle_t *handle, unsigned kind, int nod
 	else if (kind == 4)
 		starpu_tensor_data_register(handle, node, pointer, LDY, LDZ, LDT, NX, NY, NZ, NT, size);
 	else
-		starpu_ndim_data_register(handle, node, pointer, (uint32_t[]){1, LDY, LDZ, LDT},
-					  (uint32_t[]){NX, NY, NZ, NT}, 4, size);
+		starpu_ndim_data_register(handle, node, pointer, (NDIM_EXTENT[]){1, LDY, LDZ, LDT},
+					  (NDIM_EXTENT[]){NX, NY, NZ, NT}, 4, size);
 #else
 #define KINDS 4
 #endif

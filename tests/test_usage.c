@@ -53,13 +53,15 @@ static void pieces_count_for_exactly_their_elements(void **state)
 		assert_ok(
 			sequence_add_temporary(&picture.sequence, SLOT_TEMPORARY, STARSPEC_F64, shape, &picture.whole));
 		assert_ok(sequence_add_temporary(&picture.sequence, SLOT_TEMPORARY, STARSPEC_F64, one, &copy));
+		/* Only the application's temporaries have an owner, and only their gaps are sought. */
+		picture.sequence.slots[0].owner = &picture;
 		bool all = write_pieces(&picture, &seed);
 		size_t column = draw_below(&seed, COLUMNS), row = draw_below(&seed, ROWS);
 		struct access element = piece_of(&picture, column, 1, row, 1);
 		assert_ok(add_copy(&picture.sequence, &copy, &element, one, 1));
 		assert_ok(sequence_usage(&picture.sequence, usage));
 		assert_int_equal(usage[0].fills, all);
-		assert_int_equal(usage[0].reads_unwritten, !picture.writes[row][column]);
+		assert_int_equal(usage[0].reads_gap, !picture.writes[row][column]);
 		sequence_free(&picture.sequence);
 	}
 }

@@ -6,6 +6,8 @@
 #include "array/piece.h"
 #include "base/memory.h"
 #include "codelets/codelets.h"
+#include "graph/budget.h"
+#include "graph/flight.h"
 #include "graph/tiling/collective.h"
 #include "worker/worker.h"
 
@@ -168,6 +170,14 @@ int starspec_array_handle(starspec_array_t array, size_t tile, starpu_data_handl
 	return 0;
 }
 
+static int reserve_host(const struct starspec_array *array, enum starpu_data_access_mode mode, bool at_once)
+{
+	if (!array_reserve(array, mode, at_once, flight_is_idle()))
+		return 0;
+	budget_make_room();
+	return array_reserve(array, mode, at_once, flight_is_idle());
+}
+
 int starspec_array_acquire(starspec_array_t array, enum starpu_data_access_mode mode)
 {
 	TRY(check_has_data(array));
@@ -177,6 +187,7 @@ int starspec_array_acquire(starspec_array_t array, enum starpu_data_access_mode 
 	if (array->hold)
 		return fail(EBUSY, "array is acquired already");
 	TRY(claim_check(&array->storage->claim, mode & STARPU_W));
+	TRY(reserve_host(array, mode, true));
 	return array_acquire(array, mode);
 }
 
@@ -198,6 +209,7 @@ static int transfer(starspec_array_t array, void *packed, enum starpu_data_acces
 	TRY(claim_check(&array->storage->claim, mode & STARPU_W));
 	if (mode == STARPU_R && array->storage->distribution)
 		return distributed_read(array, packed);
+	TRY(reserve_host(array, mode, false));
 	return array_transfer(array, packed, mode);
 }
 

@@ -2,6 +2,7 @@
 #include "api/check.h"
 #include "base/settings.h"
 #include "cpu/wisdom.h"
+#include "graph/request.h"
 #include "graph/scratch.h"
 #include "graph/tiling/tiled.h"
 #include "worker/report.h"
@@ -51,6 +52,7 @@ int starspec_cache_clear(void)
 	TRY(workers_visit(0, clear, NULL));
 	scratches_drop(false);
 	tiled_forget();
+	programs_forget();
 	return 0;
 }
 

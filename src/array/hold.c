@@ -4,6 +4,7 @@
 #include "array/piece.h"
 #include "base/lru.h"
 #include "base/memory.h"
+#include "worker/ledger.h"
 #include "worker/worker.h"
 
 #include <semaphore.h>
@@ -245,6 +246,52 @@ static int await_tasks(struct hold *hold, enum starpu_data_access_mode wanted)
 	return status;
 }
 
+/* An acquire that nothing but the caller waits for. Whichever of the two comes last frees it. */
+struct probe {
+	starpu_data_handle_t handle;
+	atomic_bool is_late;
+};
+
+static bool leave_probe(struct probe *probe)
+{
+	const bool is_last = atomic_exchange(&probe->is_late, true);
+	if (is_last)
+		free(probe);
+	return is_last;
+}
+
+static void end_probe(void *arg)
+{
+	struct probe *probe = arg;
+	starpu_data_release_on_node(probe->handle, STARPU_MAIN_RAM);
+	leave_probe(probe);
+}
+
+/* StarPU calls back at once for a tile that needs no worker. */
+static int check_while_paused(struct held_tile tile, enum starpu_data_access_mode wanted)
+{
+	TRY(check_tile(&tile, wanted));
+	struct probe *probe = duplicate(&(struct probe){.handle = tile.datum->handle}, 1, sizeof *probe);
+	if (!probe)
+		return -ENOMEM;
+	const enum starpu_data_access_mode mode = tile.datum->written ? tile.mode | STARPU_R : STARPU_W;
+	if (starpu_data_acquire_on_node_cb(probe->handle, STARPU_MAIN_RAM, mode, end_probe, probe))
+		leave_probe(probe);
+	return leave_probe(probe) ? 0 : workers_check_running();
+}
+
+static int check_can_arrive(const struct held_tile *tiles, size_t count, enum starpu_data_access_mode wanted)
+{
+	int status = 0;
+	if (!workers_are_paused())
+		return 0;
+	submission_lock();
+	for (size_t i = 0; i < count && !status; i++)
+		status = check_while_paused(tiles[i], wanted);
+	submission_unlock();
+	return status;
+}
+
 static int hold_take(const struct starspec_array *array, const struct piece *pieces, size_t count,
 		     enum starpu_data_access_mode wanted, bool check_marks, struct hold **result)
 {
@@ -256,6 +303,8 @@ static int hold_take(const struct starspec_array *array, const struct piece *pie
 	(void)sem_init(&hold->arrived, 0, 0);
 	size_t requested = 0;
 	int status = list_tiles(hold, array, pieces, wanted);
+	if (!status)
+		status = check_can_arrive(hold->tiles, count, wanted);
 	if (!status && count > 1 && (wanted & STARPU_W) && worker_kinds[BACKEND_CUDA].backend)
 		status = await_tasks(hold, wanted);
 	if (!status) {
@@ -351,9 +400,40 @@ static int check_pieces(const struct storage *storage, const struct piece *piece
 {
 	int status = 0;
 	submission_lock();
-	for (size_t i = 0; i < count && !status; i++)
-		status = check_tile(&(struct held_tile){.datum = storage->tiles[pieces[i].tile], .mode = mode}, mode);
+	for (size_t i = 0; i < count && !status; i++) {
+		struct held_tile tile = {.datum = storage->tiles[pieces[i].tile], .mode = mode};
+		status = workers_are_paused() ? check_while_paused(tile, mode) : check_tile(&tile, mode);
+	}
 	submission_unlock();
+	return status;
+}
+
+int array_reserve(const struct starspec_array *array, enum starpu_data_access_mode mode, bool at_once, bool idle)
+{
+	struct piece *pieces;
+	size_t count;
+	TRY(local_pieces(array, &pieces, &count));
+	/* A copy that is only read can be dropped again, so one tile at a time needs room for the first alone. */
+	count = mode == STARPU_R && !at_once ? min_size(count, 1) : count;
+	struct peak need = {0};
+	submission_lock();
+	struct ledger trial = ledger_begin(idle);
+	for (size_t i = 0; i < count; i++) {
+		struct datum *datum = array->storage->tiles[pieces[i].tile];
+		const size_t bytes = datum->homeless ? datum->bytes : 0;
+		need.bytes = at_once ? need.bytes + bytes : max_size(need.bytes, bytes);
+		need.large_bytes = datum->bytes > GPU_SMALL_BYTES ? need.bytes : need.large_bytes;
+		ledger_add_datum(&trial, datum, datum->written || mode == STARPU_W ? STARPU_CPU : 0, false);
+	}
+	ledger_add_task(&trial, BACKEND_CPU, need, 0);
+	int status = ledger_check(&trial);
+	if (!status && mode != STARPU_R) {
+		ledger_commit(&trial);
+		for (size_t i = 0; i < count; i++)
+			ledger_confirm(array->storage->tiles[pieces[i].tile]);
+	}
+	submission_unlock();
+	free(pieces);
 	return status;
 }
 

@@ -8,6 +8,9 @@
 /* Blocks until the array's tiles are in host memory. A failure's mark on data to be read is returned instead. */
 int array_acquire(struct starspec_array *array, enum starpu_data_access_mode mode);
 void array_release(struct starspec_array *array);
+/* Whether the host has room for an acquire or a transfer of the array, which then counts. idle: no task is unfinished.
+ */
+int array_reserve(const struct starspec_array *array, enum starpu_data_access_mode mode, bool at_once, bool idle);
 /* Brings registered memory up to date, whatever its marks. */
 int array_flush(struct starspec_array *array);
 /* Copies from or to packed host memory, one tile at a time. */

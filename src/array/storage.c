@@ -150,7 +150,10 @@ int storage_create_from(const struct storage *geometry, struct storage **result)
 	}
 	if (storage->host)
 		claim_make(&storage->claim, storage->host, host_bytes(storage));
-	storage->pinned = storage->host && storage->tile_count && gpus_pin(storage->host, host_bytes(storage));
+	if (storage->host && storage->tile_count &&
+	    !pin_make(&storage->pin, storage->host, host_bytes(storage), claim_is_shared(&storage->claim)))
+		for (size_t i = 0; i < storage->tile_count; i++)
+			storage->tiles[i]->host_only = true;
 	*result = storage;
 	return 0;
 }
@@ -251,9 +254,7 @@ struct storage *storage_retain(struct storage *storage)
 
 void storage_give_back(struct storage *storage)
 {
-	if (storage->pinned)
-		gpus_unpin(storage->host, host_bytes(storage));
-	storage->pinned = false;
+	pin_drop(&storage->pin);
 	claim_lapse(&storage->claim);
 }
 

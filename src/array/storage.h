@@ -5,6 +5,7 @@
 #include "array/distribution.h"
 #include "base/claim.h"
 #include "worker/buffer.h"
+#include "worker/pin.h"
 
 #include <sys/queue.h>
 
@@ -14,7 +15,7 @@ enum storage_kind { STORAGE_OWNED, STORAGE_REGISTERED, STORAGE_WRAPPED, STORAGE_
 struct storage {
 	enum storage_kind kind;
 	enum starspec_type type;
-	bool pinned, retired;
+	bool retired;
 	size_t tile_count;		   /* 0 where the shape is empty */
 	struct datum **tiles;		   /* NULL for a temporary, and once retired */
 	struct datum *lone_tile;	   /* the list, where there is one tile */
@@ -26,7 +27,8 @@ struct storage {
 	void *host;	     /* registered memory */
 	struct box host_box; /* the part of the array that it holds, packed */
 	struct claim claim;  /* on that memory */
-	uint64_t chain;	     /* a temporary's */
+	struct pin pin;
+	uint64_t chain; /* a temporary's */
 	atomic_uint references;
 	LIST_ENTRY(storage) listed; /* le_prev is NULL while it is in no list */
 };

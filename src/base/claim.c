@@ -71,6 +71,14 @@ static bool meets_another(const struct claim *claim)
 	return meets;
 }
 
+bool claim_is_shared(const struct claim *claim)
+{
+	pthread_mutex_lock(&lock);
+	bool shared = claim->state != CLAIM_NONE && meets_another(claim);
+	pthread_mutex_unlock(&lock);
+	return shared;
+}
+
 int claim_check(const struct claim *claim, bool writes)
 {
 	if (!claim || !rare_count)

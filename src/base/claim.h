@@ -25,6 +25,7 @@ void claim_make(struct claim *claim, const void *data, size_t bytes);
 /* From then on it hinders no other claim, and gives way to all. */
 void claim_lapse(struct claim *claim);
 void claim_drop(struct claim *claim);
+bool claim_is_shared(const struct claim *claim);
 /* Where another claim covers some of the same bytes, refuses a write, and any use of a lapsed one. claim may be NULL.
  */
 int claim_check(const struct claim *claim, bool writes);

@@ -40,8 +40,8 @@ static void describe(struct cpu_problem *problem, const struct step *step, void 
 					.planner = settings.planner,
 					.in_place = in == out,
 					.keep_input = in != out && !(step->accesses[FFT_IN].mode & ACCESS_WRITE),
-					.in_misalignment = cpu_misalignment(in),
-					.out_misalignment = cpu_misalignment(out)};
+					.in_misalignment = cpu_misalignment(in, step->accesses[FFT_IN].type),
+					.out_misalignment = cpu_misalignment(out, step->accesses[FFT_OUT].type)};
 	unsigned rank = add_dimensions(problem, 0, step, transform->axes & ~transform->halved);
 	rank = add_dimensions(problem, rank, step, transform->halved);
 	problem->rank = (uint8_t)rank;

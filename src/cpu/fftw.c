@@ -29,9 +29,10 @@ void cpu_planner_init(void)
 	pthread_once(&once, lock_planners);
 }
 
-uint16_t cpu_misalignment(void *pointer)
+uint16_t cpu_misalignment(void *pointer, enum starspec_type type)
 {
-	return (uint16_t)fftw_alignment_of(pointer);
+	/* One precision's library may be built with SIMD, and the other without. */
+	return (uint16_t)(type_is_single(type) ? fftwf_alignment_of(pointer) : fftw_alignment_of(pointer));
 }
 
 static void *call_planner(const struct cpu_problem *problem, void *out, void *in, unsigned flags)

@@ -21,7 +21,7 @@ struct cpu_problem {
 /* Makes FFTW's planner safe beside an application that plans too. */
 void cpu_planner_init(void);
 extern const struct plan_kind cpu_plan_kind;
-uint16_t cpu_misalignment(void *pointer);
+uint16_t cpu_misalignment(void *pointer, enum starspec_type type);
 void cpu_plan_execute(const void *object, void *out, void *in);
 
 /* The text of FFTW's wisdom: the double-precision block, then the single-precision one. */

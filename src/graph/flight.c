@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { PATIENCE_SECONDS = 1 };
+enum { PATIENCE_SECONDS = 1, LONGEST_TASK_SECONDS = 60 };
 
 static _Atomic int64_t in_flight, landed, stalled_at = -1;
 static _Atomic int64_t wake_at = -1; /* the highest count that a sleeper waits for */
@@ -46,6 +46,11 @@ static bool still_above(int64_t count)
 	return in_flight > count;
 }
 
+bool flight_is_idle(void)
+{
+	return !in_flight;
+}
+
 int flight_wait_all(void)
 {
 	if (!in_flight)
@@ -71,6 +76,20 @@ static void wait_while_moving(int64_t count)
 			stalled_at = before;
 	}
 	pthread_mutex_unlock(&lock);
+}
+
+bool flight_settle(void)
+{
+	if (holds_check_none_block() || workers_check_running())
+		return false;
+	for (int64_t before = landed, waited = 0; in_flight && waited < LONGEST_TASK_SECONDS; before = landed) {
+		stalled_at = -1;
+		wait_while_moving(0);
+		if (!starpu_task_nready())
+			break;
+		waited = landed == before ? waited + PATIENCE_SECONDS : 0;
+	}
+	return !in_flight;
 }
 
 /* StarPU would wait under the submission lock, which the callback of a task that it waits for may need. */

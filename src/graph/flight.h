@@ -2,9 +2,14 @@
 #ifndef STARSPEC_GRAPH_FLIGHT_H
 #define STARSPEC_GRAPH_FLIGHT_H
 
+#include <stdbool.h>
+
 void flight_depart(void);
 void flight_land(void);
+bool flight_is_idle(void);
 int flight_wait_all(void);
+/* Waits for all tasks, as long as they move. True if they have finished. */
+bool flight_settle(void);
 
 /*
  * Before an operation, with no lock held: keeps the count near settings.max_tasks. It never waits on a worker, nor

@@ -6,13 +6,6 @@
 #include "graph/scratch.h"
 #include "worker/execute.h"
 
-/* A CPU worker keeps a small work area of its own, which spares each task a handle. */
-enum { CPU_SPARE_BYTES = 4 << 20 };
-
-struct needs {
-	size_t large_bytes, small_bytes, staged_bytes;
-};
-
 static void add_need(struct needs *needs, size_t bytes)
 {
 	*(bytes > GPU_SMALL_BYTES ? &needs->large_bytes : &needs->small_bytes) += bytes;
@@ -27,17 +20,32 @@ static struct needs needs_of(const struct job *job, enum backend_id backend)
 		/* Data that is at home in host memory needs no room there. */
 		if (backend != BACKEND_CPU || !job->data[b]->at_home_on_host)
 			add_need(&needs, bytes);
+		needs.homeless_bytes += job->data[b]->homeless ? bytes : 0;
 		if (backend != BACKEND_CPU && job->data[b]->staged_on_gpu)
 			needs.staged_bytes += round_up(bytes, ARENA_ALIGNMENT);
 	}
 	return needs;
 }
 
+static struct peak peak_of(struct needs needs, size_t scratch_bytes, enum backend_id backend)
+{
+	add_need(&needs, scratch_size(scratch_bytes));
+	const size_t small =
+		worker_kinds[backend].in_chunks ? round_up(needs.small_bytes, GPU_CHUNK_BYTES) : needs.small_bytes;
+	return (struct peak){.bytes = needs.large_bytes + small,
+			     .large_bytes = needs.large_bytes,
+			     .passing_bytes = needs.large_bytes + needs.small_bytes - needs.homeless_bytes};
+}
+
+struct peak job_need(const struct job *job, enum backend_id backend)
+{
+	return peak_of(job->needs[backend], job->scratch_bytes, backend);
+}
+
 static int check_fits(struct needs needs, size_t scratch_bytes, enum backend_id backend)
 {
 	const struct worker_kind *kind = &worker_kinds[backend];
-	add_need(&needs, scratch_size(scratch_bytes));
-	size_t bytes = needs.large_bytes + round_up(needs.small_bytes, kind->in_chunks ? GPU_CHUNK_BYTES : 1);
+	size_t bytes = peak_of(needs, scratch_bytes, backend).bytes;
 	if (bytes <= kind->memory_bytes)
 		return 0;
 	return fail(ENOMEM,
@@ -46,11 +54,23 @@ static int check_fits(struct needs needs, size_t scratch_bytes, enum backend_id 
 		    bytes, kind->memory_bytes, kind->backend->name);
 }
 
-/* Adds one kind of worker to the job, unless the job is too large for it. */
-static int admit(struct job *job, enum backend_id backend, int *too_large)
+static int check_reachable(const struct job *job)
 {
-	struct needs needs = needs_of(job, backend);
-	int status = check_fits(needs, 0, backend);
+	for (unsigned b = 0; b < job->program->buffer_count; b++)
+		if (job->data[b]->host_only)
+			return fail(
+				EINVAL,
+				"a GPU cannot copy registered memory of which the application has pinned only a part");
+	return 0;
+}
+
+/* Adds one kind of worker to the job, unless the job's data cannot get there. */
+static int admit(struct job *job, enum backend_id backend, int *refusal)
+{
+	struct needs needs = job->needs[backend] = needs_of(job, backend);
+	int status = backend == BACKEND_CPU ? 0 : check_reachable(job);
+	if (!status)
+		status = check_fits(needs, 0, backend);
 	if (!status) {
 		TRY(program_prepare(job->program, worker_kinds[backend].backend));
 		size_t scratch = execution_workspace(job->program->schedule[backend], needs.staged_bytes);
@@ -63,23 +83,23 @@ static int admit(struct job *job, enum backend_id backend, int *too_large)
 			job->where |= backend_where(backend);
 		}
 	}
-	*too_large = status ? status : *too_large;
+	*refusal = status ? status : *refusal;
 	return 0;
 }
 
 int job_prepare(struct job *job, uint32_t where)
 {
-	int too_large = 0;
+	int refusal = 0;
 	job->where = 0;
 	job->scratch_bytes = 0;
 	for (enum backend_id backend = 0; backend < BACKEND_COUNT; backend++)
 		if (worker_kinds[backend].backend && (!where || (where & backend_where(backend))) &&
 		    has_axis(job->program->offers, backend))
-			TRY(admit(job, backend, &too_large));
+			TRY(admit(job, backend, &refusal));
 	if (job->where)
 		return 0;
-	if (too_large)
-		return too_large;
+	if (refusal)
+		return refusal;
 	return fail(ENODEV,
 		    "no worker can run the task: options.where is 0x%x, and there are %u CPU and %u CUDA workers%s",
 		    where, starpu_cpu_worker_get_count(), starpu_cuda_worker_get_count(),

@@ -3,12 +3,14 @@
 #define STARSPEC_GRAPH_JOB_H
 
 #include "program/program.h"
-#include "worker/datum.h"
+#include "worker/ledger.h"
 
 #include <starspec.h>
 
-/* StarPU serves small buffers on a GPU from chunks. */
-enum { GPU_SMALL_BYTES = 4 << 20, GPU_CHUNK_BYTES = 32 << 20 };
+/* What a job's data takes on one kind of worker. */
+struct needs {
+	size_t large_bytes, small_bytes, staged_bytes, homeless_bytes;
+};
 
 struct job {
 	struct program *program;
@@ -18,17 +20,20 @@ struct job {
 	/* Set by job_prepare(). */
 	uint32_t where;
 	size_t scratch_bytes;
+	struct needs needs[BACKEND_COUNT];
 };
 
 /* Finds the kinds of worker, among `where` (0: all), that can run the job, and prepares its program for them. */
 int job_prepare(struct job *job, uint32_t where);
+/* With its work area. */
+struct peak job_need(const struct job *job, enum backend_id backend);
 /* Builds a prepared job's plans on each of its workers. Blocks. */
 int job_warm_up(const struct job *job);
 /* Adds a prepared job's steps on each kind of worker, their passes over memory, and what was not fused. */
 void job_describe(const struct job *job, struct text *description);
 
 /* The one way in which tasks are submitted: prepared jobs, in order, and none of them if one must be refused. */
-int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options);
+int jobs_submit(struct job *jobs, size_t count, const struct starspec_options *options);
 /* Once no lock is held: waits for the tasks that this thread's customize made synchronous. Passes status on. */
 int jobs_await_synchronous(int status);
 
@@ -42,7 +47,8 @@ struct interlude {
 	bool binding;  /* once decided, the operation cannot be withdrawn: others count on it */
 	size_t window; /* unless 0, each task waits for the one this many before it */
 };
-int jobs_submit_with(const struct job *jobs, size_t count, const struct starspec_options *options,
-		     const struct interlude *interlude);
+/* The caller holds the submission lock, and the jobs have passed budget_try(). */
+int jobs_submit_with(const struct ledger *trial, const struct job *jobs, size_t count,
+		     const struct starspec_options *options, const struct interlude *interlude);
 
 #endif

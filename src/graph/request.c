@@ -6,10 +6,11 @@
 
 #include <string.h>
 
-enum { MAX_PROGRAMS = 8192, MAX_KEY_BYTES = 64 << 20 };
+/* A program's schedules copy its steps and translate them, and grown lists are up to half empty. */
+enum { MAX_PROGRAMS = 8192, MAX_BYTES = 64 << 20, BYTES_PER_SOURCE_BYTE = 8 };
 
 static struct lru programs;
-static size_t key_bytes;
+static size_t held_bytes;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 int request_reserve(struct request *request, size_t capacity)
@@ -139,10 +140,16 @@ static struct program *find(const struct text *key)
 	return program;
 }
 
+static size_t weight_of(size_t key_size, const struct program *program)
+{
+	return key_size + BYTES_PER_SOURCE_BYTE * sequence_own_bytes(&program->source);
+}
+
+/* The newest stays whatever its size, so that repeating one huge call does not compile it each time. */
 static void trim(size_t count)
 {
-	while (programs.count > count || key_bytes > MAX_KEY_BYTES) {
-		key_bytes -= programs.oldest->key_size;
+	while (programs.count > count || (held_bytes > MAX_BYTES && programs.count > 1)) {
+		held_bytes -= weight_of(programs.oldest->key_size, programs.oldest->value);
 		program_release(lru_remove(&programs, programs.oldest));
 	}
 }
@@ -160,7 +167,7 @@ static int remember(const struct text *key, struct sequence *sequence, bool fusi
 	if (entry || status)
 		program_release(program);
 	else
-		key_bytes += key->length;
+		held_bytes += weight_of(key->length, program);
 	trim(MAX_PROGRAMS);
 	pthread_mutex_unlock(&lock);
 	return status;

@@ -3,9 +3,10 @@
 #include "array/order.h"
 #include "base/memory.h"
 #include "codelets/codelets.h"
+#include "graph/budget.h"
 #include "graph/flight.h"
-#include "graph/job.h"
 #include "graph/scratch.h"
+#include "worker/turn.h"
 #include "worker/worker.h"
 
 #include <string.h>
@@ -15,8 +16,13 @@ struct ticket {
 	char packed[INVOCATION_ARGUMENT_SIZE];
 	struct invocation invocation;
 	struct scratch *scratch;
-	void (*callback)(void *arg); /* the application's */
-	struct starpu_task *next;    /* until it is submitted, and then among the synchronous tasks */
+	struct turn turn;
+	bool takes_turns;
+	uint32_t *workerids; /* the application's, like the next three */
+	unsigned workerids_len;
+	void (*prologue)(void *arg);
+	void (*callback)(void *arg);
+	struct starpu_task *next; /* until it is submitted, and then among the synchronous tasks */
 };
 
 /* The tasks that customize made synchronous, which this thread has yet to wait for. */
@@ -30,10 +36,32 @@ static void release_ticket(const struct ticket *ticket)
 	program_release(ticket->invocation.program);
 }
 
+static void become_ready(void *prologue_arg)
+{
+	struct starpu_task *task = starpu_task_get_current();
+	struct ticket *ticket = task->cl_arg;
+	task->prologue_callback_func = ticket->prologue;
+	if (ticket->prologue)
+		ticket->prologue(prologue_arg);
+	turn_begin(&ticket->turn, task);
+}
+
+static void end_turn(struct starpu_task *task)
+{
+	struct ticket *ticket = task->cl_arg;
+	if (!ticket->takes_turns)
+		return;
+	turn_end(&ticket->turn);
+	task->workerids = ticket->workerids;
+	task->workerids_len = ticket->workerids_len;
+	task->prologue_callback_func = ticket->prologue;
+}
+
 static void finish(void *callback_arg)
 {
 	struct starpu_task *task = starpu_task_get_current();
 	const struct ticket *ticket = task->cl_arg;
+	end_turn(task);
 	task_restore(task);
 	release_ticket(ticket);
 	if (ticket->callback)
@@ -202,6 +230,29 @@ int jobs_await_synchronous(int status)
 	return status;
 }
 
+static struct starpu_task *announce_turn(struct starpu_task *task, const struct job *job)
+{
+	struct ticket *ticket = task->cl_arg;
+	size_t need[BACKEND_COUNT] = {0};
+	for (enum backend_id backend = 0; backend < BACKEND_COUNT; backend++)
+		if (turns_matter(backend) && (job->where & backend_where(backend)))
+			need[backend] = job_need(job, backend).bytes;
+	ticket->takes_turns = need[BACKEND_CPU] || need[BACKEND_CUDA];
+	if (!ticket->takes_turns)
+		return NULL;
+	struct starpu_task *gate;
+	turn_announce(&ticket->turn, task, need, &gate);
+	ticket->workerids = task->workerids;
+	ticket->workerids_len = task->workerids_len;
+	ticket->prologue = task->prologue_callback_func;
+	/* After a prologue StarPU forgets the thread's current task, which a codelet or callback still needs. */
+	if (worker_is_in_task())
+		turn_begin(&ticket->turn, task);
+	else
+		task->prologue_callback_func = become_ready;
+	return gate;
+}
+
 /* After a failure the task is still the caller's. */
 static int launch(struct starpu_task *task, const struct job *job, const struct starspec_options *options)
 {
@@ -210,7 +261,14 @@ static int launch(struct starpu_task *task, const struct job *job, const struct 
 		options->customize(task, options->customize_arg);
 	ticket->callback = task->callback_func;
 	task->callback_func = finish;
-	TRY(task->synchronous ? depart_to_be_awaited(task, job) : depart(task));
+	struct starpu_task *gate = announce_turn(task, job);
+	int status = task->synchronous ? depart_to_be_awaited(task, job) : depart(task);
+	if (gate)
+		turn_submit_gate(status ? NULL : &ticket->turn, gate);
+	if (status) {
+		end_turn(task);
+		return status;
+	}
 	for (unsigned b = 0; b < job->program->buffer_count; b++)
 		job->data[b]->written = true;
 	holds_note_task(job->program, job->data);
@@ -260,18 +318,12 @@ static int launch_all(struct starpu_task **tasks, const struct job *jobs, const 
 	return status;
 }
 
-int jobs_submit(const struct job *jobs, size_t count, const struct starspec_options *options)
-{
-	return jobs_submit_with(jobs, count, options, NULL);
-}
-
-int jobs_submit_with(const struct job *jobs, size_t count, const struct starspec_options *options,
-		     const struct interlude *interlude)
+int jobs_submit_with(const struct ledger *trial, const struct job *jobs, size_t count,
+		     const struct starspec_options *options, const struct interlude *interlude)
 {
 	struct starpu_task *tasks = NULL;
 	struct starpu_task **tail = &tasks;
 	int status = 0;
-	submission_lock();
 	for (size_t j = 0; j < count && !status; j++) {
 		status = make_task(&jobs[j], options, tail);
 		if (*tail)
@@ -284,12 +336,30 @@ int jobs_submit_with(const struct job *jobs, size_t count, const struct starspec
 		status = interlude->decide(interlude->arg, status);
 	if (!status && interlude && interlude->window)
 		open_window(tasks, interlude->window);
-	if (!status)
+	if (!status) {
+		budget_commit(jobs, count, trial);
 		status = launch_all(&tasks, jobs, options, interlude);
+	}
 	for (struct starpu_task *next; tasks; tasks = next) {
 		next = next_task(tasks);
 		discard(tasks);
 	}
+	return status;
+}
+
+int jobs_submit(struct job *jobs, size_t count, const struct starspec_options *options)
+{
+	struct ledger trial;
+	submission_lock();
+	int status = budget_try(jobs, count, &trial);
+	if (status) {
+		submission_unlock();
+		budget_make_room();
+		submission_lock();
+		status = budget_try(jobs, count, &trial);
+	}
+	if (!status)
+		status = jobs_submit_with(&trial, jobs, count, options, NULL);
 	submission_unlock();
 	return status;
 }

@@ -119,3 +119,20 @@ void sequence_serialize(const struct sequence *sequence, struct text *key)
 	for (unsigned i = 0; i < sequence->step_count; i++)
 		step_serialize(&sequence->steps[i], key);
 }
+
+static size_t step_own_bytes(const struct step *step)
+{
+	size_t bytes = sizeof *step + step->access_count * sizeof *step->accesses +
+		       step->node_count * sizeof *step->nodes + step->call.argument_size;
+	for (unsigned i = 0; i < step->part_count; i++)
+		bytes += step_own_bytes(&step->parts[i]);
+	return bytes;
+}
+
+size_t sequence_own_bytes(const struct sequence *sequence)
+{
+	size_t bytes = sequence->slot_count * sizeof *sequence->slots;
+	for (unsigned i = 0; i < sequence->step_count; i++)
+		bytes += step_own_bytes(&sequence->steps[i]);
+	return bytes;
+}

@@ -26,6 +26,8 @@ struct sequence {
 };
 
 size_t slot_bytes(const struct slot *slot);
+/* About the host memory that its lists take. */
+size_t sequence_own_bytes(const struct sequence *sequence);
 
 int sequence_add_slot(struct sequence *sequence, const struct slot *slot, uint32_t *index);
 /* Adds a slot with no owner, and gives the access that reads all of it. */

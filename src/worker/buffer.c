@@ -133,7 +133,7 @@ int buffer_check_size(const struct buffer *buffer)
 }
 
 /* Axes with no padding between them are one to StarPU. Returns how many are left. */
-static unsigned merge_axes(const struct buffer *buffer, uint32_t extent[DIMS + 1], uint32_t leading[DIMS + 1])
+static unsigned merge_axes(const struct buffer *buffer, NDIM_EXTENT extent[DIMS + 1], NDIM_EXTENT leading[DIMS + 1])
 {
 	unsigned last = 0;
 	extent[0] = leading[0] = 1;
@@ -153,7 +153,7 @@ static unsigned merge_axes(const struct buffer *buffer, uint32_t extent[DIMS + 1
 int buffer_register(const struct buffer *buffer, starpu_data_handle_t *handle)
 {
 	TRY(buffer_check_size(buffer));
-	uint32_t n[DIMS + 1], ld[DIMS + 1];
+	NDIM_EXTENT n[DIMS + 1], ld[DIMS + 1];
 	unsigned rank = merge_axes(buffer, n, ld);
 	int home = buffer->data ? STARPU_MAIN_RAM : -1;
 	uintptr_t pointer = (uintptr_t)buffer->data;

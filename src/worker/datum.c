@@ -2,6 +2,7 @@
 
 #include "base/lru.h"
 #include "base/memory.h"
+#include "worker/ledger.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -30,6 +31,8 @@ static struct datum *find_or_add(starpu_data_handle_t handle)
 	}
 	datum->handle = handle;
 	datum->at_home_on_host = starpu_data_get_home_node(handle) == STARPU_MAIN_RAM;
+	datum->homeless = starpu_data_get_home_node(handle) < 0;
+	datum->bytes = starpu_data_get_size(handle);
 	return datum;
 }
 
@@ -72,6 +75,7 @@ void datum_release(struct datum *datum)
 	if (!datum || atomic_fetch_sub(&datum->references, 1) > 1)
 		return;
 	datum_unmark(datum);
+	ledger_remove(datum);
 	free(datum);
 }
 

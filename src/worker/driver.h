@@ -38,5 +38,7 @@ void gpus_close(void);
 /* False where there is no GPU worker, or the memory is pinned already or cannot be. */
 bool gpus_pin(void *memory, size_t bytes);
 void gpus_unpin(void *memory, size_t bytes);
+/* False where one end of the memory is pinned and the other is not. */
+bool gpus_can_copy(const char *memory, size_t bytes);
 
 #endif

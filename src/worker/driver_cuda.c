@@ -179,3 +179,17 @@ void gpus_unpin(void *memory, size_t bytes)
 	if (starpu_memory_unpin(memory, bytes))
 		(void)cudaGetLastError();
 }
+
+static bool is_pinned(const void *byte)
+{
+	struct cudaPointerAttributes attributes;
+	if (!cudaPointerGetAttributes(&attributes, byte))
+		return attributes.type == cudaMemoryTypeHost;
+	(void)cudaGetLastError();
+	return false;
+}
+
+bool gpus_can_copy(const char *memory, size_t bytes)
+{
+	return is_pinned(memory) == is_pinned(memory + bytes - 1);
+}

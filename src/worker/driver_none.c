@@ -24,3 +24,10 @@ void gpus_unpin(void *memory, size_t bytes)
 	(void)memory;
 	(void)bytes;
 }
+
+bool gpus_can_copy(const char *memory, size_t bytes)
+{
+	(void)memory;
+	(void)bytes;
+	return false;
+}

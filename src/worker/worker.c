@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/memory.h"
-#include "worker/datum.h"
+#include "worker/ledger.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -73,6 +73,12 @@ static void survey(const struct worker *worker)
 	kind->memory_bytes =
 		min_size(kind->backend ? kind->memory_bytes : SIZE_MAX, total > 0 ? (size_t)total : SIZE_MAX);
 	kind->backend = worker->driver->backend;
+	kind->count++;
+	unsigned sharers = 0;
+	for (int id = 0; id <= worker->id; id++)
+		sharers += workers[id].driver && starpu_worker_get_memory_node((unsigned)id) ==
+							 starpu_worker_get_memory_node((unsigned)worker->id);
+	kind->sharers = sharers > kind->sharers ? sharers : kind->sharers;
 	/* It does so for a GPU's memory, and for the host's too once that is pinned for a GPU. */
 	const char *suballocator = getenv("STARPU_SUBALLOCATOR");
 	kind->in_chunks = starpu_cuda_worker_get_count() && !(suballocator && !strcmp(suballocator, "0"));
@@ -103,6 +109,7 @@ int workers_start(void)
 	for (unsigned id = 0; id < starpu_worker_get_count(); id++)
 		if (workers[id].driver)
 			survey(&workers[id]);
+	ledger_reset();
 	return 0;
 }
 
@@ -124,6 +131,12 @@ void workers_stop(void)
 	memset(worker_kinds, 0, sizeof worker_kinds);
 	programs_unprepare();
 	gpus_close();
+}
+
+bool worker_may_run(int id, struct starpu_task *task)
+{
+	return workers[id].driver && starpu_worker_can_execute_task((unsigned)id, task, 0) &&
+	       (task->sched_ctx >= STARPU_NMAX_SCHED_CTXS || starpu_sched_ctx_contains_worker(id, task->sched_ctx));
 }
 
 int worker_current(struct worker **worker)
@@ -151,12 +164,19 @@ int worker_check_may_block(const char *call)
 	return 0;
 }
 
-int workers_check_running(void)
+bool workers_are_paused(void)
 {
 #if STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4
-	if (starpu_is_paused())
-		return fail(EDEADLK, "StarPU is paused, so waiting for a task would never end; call starpu_resume()");
+	return starpu_is_paused();
+#else
+	return false;
 #endif
+}
+
+int workers_check_running(void)
+{
+	if (workers_are_paused())
+		return fail(EDEADLK, "StarPU is paused, so waiting for a task would never end; call starpu_resume()");
 	return 0;
 }
 
@@ -165,8 +185,10 @@ static int free_spare(const struct worker *worker, struct spare *spare)
 	if (!spare->memory && !spare->outgrown)
 		return 0;
 	int status = spare->outgrown ? free_spare(worker, spare->outgrown) : worker_drain(worker);
-	if (spare->memory) {
+	if (spare->memory)
 		worker->driver->free(spare->memory);
+	if (spare->charged) {
+		ledger_remove_spare(worker->driver->backend->id, spare->bytes);
 		starpu_memory_deallocate(starpu_worker_get_memory_node((unsigned)worker->id), spare->bytes);
 	}
 	free(spare->outgrown);
@@ -193,6 +215,17 @@ int worker_free_spare(struct worker *worker)
 	return status;
 }
 
+static bool charge(const struct worker *worker, size_t bytes)
+{
+	const enum backend_id backend = worker->driver->backend->id;
+	if ((backend == BACKEND_CPU && bytes <= CPU_SPARE_BYTES) || !ledger_add_spare(backend, bytes))
+		return false;
+	if (!starpu_memory_allocate(starpu_worker_get_memory_node((unsigned)worker->id), bytes, STARPU_MEMORY_OVERFLOW))
+		return true;
+	ledger_remove_spare(backend, bytes);
+	return false;
+}
+
 int worker_reserve(struct worker *worker, size_t bytes, void **memory)
 {
 	struct spare *spare = &worker->spare[worker->depth];
@@ -200,11 +233,7 @@ int worker_reserve(struct worker *worker, size_t bytes, void **memory)
 		void *larger;
 		TRY(cache_is_lent(&worker->cache) ? set_aside(spare) : free_spare(worker, spare));
 		TRY(worker->driver->allocate(bytes, &larger));
-		unsigned node = starpu_worker_get_memory_node((unsigned)worker->id);
-		if (starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW)) {
-			worker->driver->free(larger);
-			return fail(ENOMEM, "StarPU has no room on node %u for a work area of %zu bytes", node, bytes);
-		}
+		spare->charged = charge(worker, bytes);
 		spare->memory = larger;
 		spare->bytes = bytes;
 	}

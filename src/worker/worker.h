@@ -5,7 +5,8 @@
 #include "worker/cache.h"
 #include "worker/driver.h"
 
-enum { MAX_RUN_DEPTH = 2 };
+/* A CPU worker keeps a small work area of its own, which spares each task a handle. */
+enum { MAX_RUN_DEPTH = 2, CPU_SPARE_BYTES = 4 << 20 };
 
 struct worker {
 	_Alignas(64) const struct driver *driver; /* NULL until started, and for kinds of worker that we do not use */
@@ -18,6 +19,7 @@ struct worker {
 	struct spare {
 		void *memory;
 		size_t bytes;
+		bool charged;		/* against StarPU's limit */
 		struct spare *outgrown; /* kept because a lent plan pointed to it */
 	} spare[MAX_RUN_DEPTH];		/* work areas for the runs that bring none, by depth */
 	_Atomic uint64_t tasks;
@@ -29,6 +31,7 @@ extern struct worker workers[STARPU_NMAXWORKERS];
 struct worker_kind {
 	const struct backend *backend; /* NULL where there are none */
 	size_t memory_bytes;	       /* the least that StarPU may use on any of their nodes; SIZE_MAX: no limit */
+	unsigned count, sharers;       /* all of them, and the most on one node */
 	bool in_chunks;		       /* StarPU serves their small buffers from large chunks */
 };
 
@@ -44,16 +47,20 @@ void workers_stop(void);
 /* Runs function on each started worker that `where` (0: all) allows, and returns the first failure. Blocks. */
 int workers_visit(uint32_t where, int (*function)(struct worker *worker, void *arg), void *arg);
 
+/* Whether a started worker is in the task's context, and allowed by its fields. */
+bool worker_may_run(int id, struct starpu_task *task);
+
 /* The worker that runs the calling codelet; an error anywhere else. */
 int worker_current(struct worker **worker);
 /* On a worker, or in a task's callback, where a blocking call gets -EDEADLK. */
 bool worker_is_in_task(void);
 int worker_check_may_block(const char *call);
+bool workers_are_paused(void);
 /* -EDEADLK where StarPU is known to be paused, so that waiting for a task would never end. */
 int workers_check_running(void);
 
 int worker_drain(const struct worker *worker);
-/* Grows the spare area, telling StarPU of it. Growing waits for the worker's stream. */
+/* Grows the spare area, telling StarPU of it if no task starves by that. Growing waits for the worker's stream. */
 int worker_reserve(struct worker *worker, size_t bytes, void **memory);
 int worker_free_spare(struct worker *worker);
 

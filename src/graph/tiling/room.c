@@ -6,9 +6,6 @@
 #include "graph/scratch.h"
 #include "worker/worker.h"
 
-/* StarPU keeps this many empty chunks, and counts them against the limit whatever else needs the room. */
-enum { KEPT_CHUNKS = 4 };
-
 static size_t local_bytes(const struct storage *storage)
 {
 	if (!storage->distribution)

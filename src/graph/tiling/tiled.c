@@ -4,6 +4,7 @@
 #include "array/order.h"
 #include "base/memory.h"
 #include "base/settings.h"
+#include "graph/budget.h"
 #include "graph/flight.h"
 #include "graph/tiling/cache.h"
 #include "graph/tiling/collective.h"
@@ -146,17 +147,28 @@ static int find_plan(struct binding_of_plan *bound, uint32_t where, const char *
 	return room_check(source, plan, where, &bound->streaming);
 }
 
+static int find_memory(struct binding_of_plan *bound, uint32_t where, size_t *window, struct ledger *trial)
+{
+	TRY(pool_lend(bound->plan, bound->buffers));
+	TRY(make_jobs(bound, where));
+	TRY(room_fit_stream(bound->jobs, bound->plan->task_count, bound->streaming, window));
+	return budget_try(bound->jobs, bound->plan->task_count, trial);
+}
+
 static int submit(struct binding_of_plan *bound, uint32_t where, const struct starspec_options *options)
 {
 	struct interlude interlude = {agree, between_tasks, bound, .binding = bound->distribution != NULL};
+	struct ledger trial;
 	submission_lock();
-	int status = pool_lend(bound->plan, bound->buffers);
+	int status = find_memory(bound, where, &interlude.window, &trial);
+	if (status == -ENOMEM) {
+		submission_unlock();
+		budget_make_room();
+		submission_lock();
+		status = find_memory(bound, where, &interlude.window, &trial);
+	}
 	if (!status)
-		status = make_jobs(bound, where);
-	if (!status)
-		status = room_fit_stream(bound->jobs, bound->plan->task_count, bound->streaming, &interlude.window);
-	if (!status)
-		status = jobs_submit_with(bound->jobs, bound->plan->task_count, options, &interlude);
+		status = jobs_submit_with(&trial, bound->jobs, bound->plan->task_count, options, &interlude);
 	submission_unlock();
 	return status;
 }

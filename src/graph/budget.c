@@ -1,0 +1,81 @@
+#include "graph/budget.h"
+
+#include "array/order.h"
+#include "base/memory.h"
+#include "graph/flight.h"
+#include "graph/scratch.h"
+#include "graph/tiling/pool.h"
+#include "worker/worker.h"
+
+/* What the jobs of an operation give up, in the order in which it is tried. */
+static const struct concession {
+	uint32_t where;
+	bool keeps_scratch;
+} concessions[] = {{STARPU_CPU | STARPU_CUDA, true}, {STARPU_CUDA, true}, {STARPU_CPU, true}, {STARPU_CUDA, false}};
+
+static struct job conceded(struct job job, const struct concession *concession)
+{
+	if (job.where & concession->where)
+		job.where &= concession->where;
+	if (!concession->keeps_scratch && job.where == STARPU_CUDA)
+		job.scratch_bytes = 0;
+	return job;
+}
+
+static int try_concession(const struct job *jobs, size_t count, const struct concession *concession,
+			  struct ledger *trial)
+{
+	*trial = ledger_begin(flight_is_idle());
+	for (size_t j = 0; j < count; j++) {
+		const struct job job = conceded(jobs[j], concession);
+		for (unsigned b = 0; b < job.program->buffer_count; b++)
+			ledger_add_datum(trial, job.data[b], job.where, job.program->buffers[b].usage.writes);
+		for (enum backend_id backend = 0; backend < BACKEND_COUNT; backend++)
+			if (job.where & backend_where(backend))
+				ledger_add_task(trial, backend, job_need(&job, backend),
+						scratch_size(job.scratch_bytes));
+	}
+	return ledger_check(trial);
+}
+
+int budget_try(struct job *jobs, size_t count, struct ledger *trial)
+{
+	if (!try_concession(jobs, count, concessions, trial))
+		return 0;
+	const struct saved_error cause = error_save();
+	for (const struct concession *c = concessions + 1; c < concessions + COUNT_OF(concessions); c++) {
+		if (try_concession(jobs, count, c, trial))
+			continue;
+		for (size_t j = 0; j < count; j++)
+			jobs[j] = conceded(jobs[j], c);
+		return 0;
+	}
+	return fail(ENOMEM, "%s", cause.text);
+}
+
+void budget_commit(const struct job *jobs, size_t count, const struct ledger *trial)
+{
+	ledger_commit(trial);
+	for (size_t j = 0; j < count; j++)
+		for (unsigned b = 0; b < jobs[j].program->buffer_count; b++)
+			ledger_confirm(jobs[j].data[b]);
+}
+
+static int give_up_spare(struct worker *worker, void *arg)
+{
+	(void)arg;
+	return worker_free_spare(worker);
+}
+
+void budget_make_room(void)
+{
+	if (worker_is_in_task())
+		return;
+	const struct saved_error cause = error_save();
+	submission_lock();
+	pool_empty();
+	submission_unlock();
+	if (flight_settle() && ledger_has_spares())
+		(void)workers_visit(0, give_up_spare, NULL);
+	error_set("%s", cause.text);
+}

@@ -1,0 +1,226 @@
+#include "worker/ledger.h"
+
+#include "base/memory.h"
+#include "worker/worker.h"
+
+enum { CHUNK_STEP_BYTES = 16 << 10 };
+enum { COUNTED = 1, ON_HOST = 2, CHUNKED = 4 /* shifted by the back end */ };
+
+/* Sums of limits stay far from overflow. */
+#define UNLIMITED (SIZE_MAX / 1024)
+
+static struct ledger ledger;
+static size_t host_limit, gpus_limit, disk_limit;
+static atomic_size_t removed_data, removed_small_data, removed_host;
+static atomic_size_t spare_bytes[BACKEND_COUNT], peak_bytes[BACKEND_COUNT];
+
+static size_t limit_of(enum starpu_node_kind kind)
+{
+	size_t sum = 0;
+	for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+		if (starpu_node_get_kind(node) == kind)
+			sum += starpu_memory_get_total(node) > 0 ? (size_t)starpu_memory_get_total(node) : UNLIMITED;
+	return sum;
+}
+
+static void read_limits(void)
+{
+	host_limit = limit_of(STARPU_CPU_RAM);
+	gpus_limit = limit_of(STARPU_CUDA_RAM);
+	disk_limit = limit_of(STARPU_DISK_RAM);
+}
+
+void ledger_reset(void)
+{
+	for (unsigned b = 0; b < BACKEND_COUNT; b++)
+		ledger.chunked_bytes[b] = 0;
+	ledger.largest_bytes = 0;
+	read_limits();
+}
+
+static size_t take(atomic_size_t *counter)
+{
+	return atomic_load_explicit(counter, memory_order_relaxed) ? atomic_exchange(counter, 0) : 0;
+}
+
+struct ledger ledger_begin(bool idle)
+{
+	static unsigned node_count;
+	/* The application may register a disk at any time. */
+	if (node_count != starpu_memory_nodes_get_count())
+		read_limits();
+	node_count = starpu_memory_nodes_get_count();
+	ledger.data_bytes -= take(&removed_data);
+	ledger.small_data_bytes -= take(&removed_small_data);
+	ledger.host_bytes -= take(&removed_host);
+	if (idle) {
+		ledger.host_bytes -= ledger.leaving_bytes;
+		ledger.leaving_bytes = 0;
+		for (unsigned b = 0; b < BACKEND_COUNT; b++)
+			ledger.peak[b] = (struct peak){0};
+	}
+	ledger.trial++;
+	return ledger;
+}
+
+/* True if the flag is new. */
+static bool set_flag(struct datum *datum, unsigned flag)
+{
+	const bool is_new = !(datum->trial_flags & flag);
+	datum->trial_flags |= flag;
+	return is_new;
+}
+
+static void add_to_chunks(struct ledger *trial, enum backend_id backend, size_t bytes)
+{
+	if (bytes <= GPU_SMALL_BYTES && worker_kinds[backend].in_chunks)
+		trial->chunked_bytes[backend] += round_up(bytes, CHUNK_STEP_BYTES);
+}
+
+void ledger_add_datum(struct ledger *trial, struct datum *datum, uint32_t where, bool writes)
+{
+	if (datum->trial != trial->trial)
+		datum->trial_flags = datum->ledger_flags;
+	datum->trial = trial->trial;
+	if ((where & STARPU_CUDA) && set_flag(datum, CHUNKED << BACKEND_CUDA))
+		add_to_chunks(trial, BACKEND_CUDA, datum->bytes);
+	if (!datum->homeless)
+		return;
+	if (set_flag(datum, COUNTED)) {
+		trial->data_bytes += datum->bytes;
+		trial->small_data_bytes += datum->bytes <= GPU_SMALL_BYTES ? datum->bytes : 0;
+		trial->largest_bytes = max_size(trial->largest_bytes, datum->bytes);
+	}
+	if (where & STARPU_CPU) {
+		trial->host_bytes += set_flag(datum, ON_HOST) ? datum->bytes : 0;
+		if (set_flag(datum, CHUNKED << BACKEND_CPU))
+			add_to_chunks(trial, BACKEND_CPU, datum->bytes);
+	} else if (writes && (datum->trial_flags & ON_HOST)) {
+		trial->leaving_bytes += datum->bytes;
+		datum->trial_flags &= ~(unsigned)ON_HOST;
+	}
+}
+
+void ledger_add_task(struct ledger *trial, enum backend_id backend, struct peak need, size_t scratch_bytes)
+{
+	struct peak *peak = &trial->peak[backend];
+	/* Each worker keeps a work area of its own, which the next task of that size uses again. */
+	if (scratch_bytes && scratch_bytes <= GPU_SMALL_BYTES && worker_kinds[backend].in_chunks)
+		trial->chunked_bytes[backend] =
+			max_size(trial->chunked_bytes[backend], scratch_bytes * worker_kinds[backend].sharers);
+	peak->bytes = max_size(peak->bytes, need.bytes);
+	peak->large_bytes = max_size(peak->large_bytes, need.large_bytes);
+	peak->passing_bytes = max_size(peak->passing_bytes, need.passing_bytes);
+}
+
+static size_t kept_bytes(const struct ledger *trial, enum backend_id backend)
+{
+	const size_t most = min_size(KEPT_CHUNKS, worker_kinds[backend].memory_bytes / GPU_CHUNK_BYTES);
+	return min_size(divide_up(trial->chunked_bytes[backend], GPU_CHUNK_BYTES), most) * GPU_CHUNK_BYTES;
+}
+
+size_t ledger_unusable_bytes(const struct ledger *trial, enum backend_id backend)
+{
+	return kept_bytes(trial, backend) + spare_bytes[backend];
+}
+
+static int check_peak(const struct ledger *trial, enum backend_id backend)
+{
+	const struct worker_kind *kind = &worker_kinds[backend];
+	const struct peak *peak = &trial->peak[backend];
+	const size_t unusable = ledger_unusable_bytes(trial, backend);
+	if (!kind->backend || !peak->bytes ||
+	    max_size(peak->bytes + spare_bytes[backend], peak->large_bytes + unusable) <= kind->memory_bytes)
+		return 0;
+	return fail(
+		ENOMEM,
+		"a task needs %zu bytes on a %s worker, where StarPU may use %zu and keeps %zu for small buffers; use "
+		"smaller tiles, or set STARPU_SUBALLOCATOR=0",
+		peak->bytes, kind->backend->name, kind->memory_bytes, unusable);
+}
+
+/* What the GPUs cannot hold beside a running task. They evict whole handles. */
+static size_t spilled_bytes(const struct ledger *trial)
+{
+	const size_t wanted = trial->data_bytes + trial->peak[BACKEND_CUDA].passing_bytes + spare_bytes[BACKEND_CUDA] +
+			      kept_bytes(trial, BACKEND_CUDA);
+	return wanted > gpus_limit ? min_size(wanted - gpus_limit + trial->largest_bytes, trial->data_bytes) : 0;
+}
+
+static int check_host(const struct ledger *trial)
+{
+	const struct peak *peak = &trial->peak[BACKEND_CPU];
+	const size_t kept = kept_bytes(trial, BACKEND_CPU);
+	const size_t unusable = kept - min_size(kept, trial->small_data_bytes) + spare_bytes[BACKEND_CPU];
+	const size_t data = min_size(max_size(trial->host_bytes, spilled_bytes(trial)), trial->data_bytes);
+	const size_t needed = data + peak->passing_bytes + unusable;
+	if (needed <= host_limit || !(data + peak->passing_bytes))
+		return 0;
+	if (!disk_limit)
+		return fail(ENOMEM,
+			    "the arrays and buffers need %zu bytes, StarPU may use %zu of host memory, and there is no "
+			    "disk node; set STARPU_DISK_SWAP",
+			    needed, host_limit);
+	/* A handle keeps its place on the disk while it is in memory too. */
+	const size_t on_disk = disk_limit - min_size(disk_limit, trial->largest_bytes);
+	if (trial->data_bytes <= disk_limit ||
+	    trial->data_bytes - on_disk + max_size(peak->bytes, trial->largest_bytes) + unusable <= host_limit)
+		return 0;
+	return fail(
+		ENOMEM,
+		"the arrays and buffers need %zu bytes, and StarPU may use %zu of host memory and %zu on disk; raise "
+		"STARPU_DISK_SWAP_SIZE",
+		trial->data_bytes, host_limit, disk_limit);
+}
+
+int ledger_check(const struct ledger *trial)
+{
+	for (enum backend_id backend = 0; backend < BACKEND_COUNT; backend++)
+		TRY(check_peak(trial, backend));
+	return check_host(trial);
+}
+
+void ledger_commit(const struct ledger *trial)
+{
+	ledger = *trial;
+	for (unsigned b = 0; b < BACKEND_COUNT; b++)
+		atomic_store_explicit(&peak_bytes[b], trial->peak[b].bytes + kept_bytes(trial, b),
+				      memory_order_relaxed);
+}
+
+void ledger_confirm(struct datum *datum)
+{
+	datum->ledger_flags = datum->trial_flags;
+}
+
+void ledger_remove(const struct datum *datum)
+{
+	if (!(datum->ledger_flags & COUNTED))
+		return;
+	removed_data += datum->bytes;
+	removed_small_data += datum->bytes <= GPU_SMALL_BYTES ? datum->bytes : 0;
+	removed_host += datum->ledger_flags & ON_HOST ? datum->bytes : 0;
+}
+
+bool ledger_add_spare(enum backend_id backend, size_t bytes)
+{
+	if ((spare_bytes[backend] += bytes) + peak_bytes[backend] <= worker_kinds[backend].memory_bytes)
+		return true;
+	spare_bytes[backend] -= bytes;
+	return false;
+}
+
+void ledger_remove_spare(enum backend_id backend, size_t bytes)
+{
+	spare_bytes[backend] -= bytes;
+}
+
+bool ledger_has_spares(void)
+{
+	return spare_bytes[BACKEND_CPU] || spare_bytes[BACKEND_CUDA];
+}
+
+bool ledger_has_disk(void)
+{
+	return disk_limit != 0;
+}

@@ -11,7 +11,7 @@
 /* Once a process has had a GPU worker, StarPU takes host memory in chunks larger than these tests' limits. */
 #define CPUS_ALONE "STARPU_NCUDA", "0", "STARPU_SUBALLOCATOR", "0"
 
-enum { MIB = 1 << 20, PATIENCE_SECONDS = 120, SIZES = 4, PER_SIZE = 3, OPERATIONS = 150 };
+enum { MIB = 1 << 20, PATIENCE_SECONDS = 60, SIZES = 4, PER_SIZE = 3, OPERATIONS = 150 };
 
 /* An array holds its value at index 0, and 1 everywhere else. */
 struct member {

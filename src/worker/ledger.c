@@ -139,12 +139,14 @@ static int check_peak(const struct ledger *trial, enum backend_id backend)
 		peak->bytes, kind->backend->name, kind->memory_bytes, unusable);
 }
 
-/* What the GPUs cannot hold beside a running task. They evict whole handles. */
+/* What the GPUs cannot hold beside a running task. A handle that they have evicted keeps its place on the host. */
 static size_t spilled_bytes(const struct ledger *trial)
 {
-	const size_t wanted = trial->data_bytes + trial->peak[BACKEND_CUDA].passing_bytes + spare_bytes[BACKEND_CUDA] +
-			      kept_bytes(trial, BACKEND_CUDA);
-	return wanted > gpus_limit ? min_size(wanted - gpus_limit + trial->largest_bytes, trial->data_bytes) : 0;
+	const struct peak *peak = &trial->peak[BACKEND_CUDA];
+	const size_t held = trial->data_bytes + ledger_unusable_bytes(trial, BACKEND_CUDA);
+	if (held + peak->passing_bytes <= gpus_limit)
+		return 0;
+	return min_size(held + peak->bytes - gpus_limit + trial->largest_bytes, trial->data_bytes);
 }
 
 static int check_host(const struct ledger *trial)

@@ -127,7 +127,6 @@ clean-local:
 include build-aux/make/core.am
 include build-aux/make/expr.am
 include build-aux/make/cpu-pass.am
-include build-aux/make/cores.am
 include build-aux/make/cuda-pass.am
 include build-aux/make/lines.am
 include build-aux/make/fusion.am

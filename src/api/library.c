@@ -8,6 +8,7 @@
 #include "graph/flight.h"
 #include "graph/scratch.h"
 #include "graph/tiling/tiled.h"
+#include "worker/crew.h"
 #include "worker/hook.h"
 #include "worker/report.h"
 #include "worker/worker.h"
@@ -55,6 +56,7 @@ static int start(void)
 	if (settings.report)
 		TRY(report_begin());
 	flight_init();
+	crews_init();
 	regions_reset();
 	return workers_start();
 }

@@ -9,9 +9,16 @@ static int run_call(const struct step *step, const void *prepared, const struct 
 
 static const struct step_runner call_runner = {.run = run_call};
 
+static struct rates rates(void)
+{
+	return (struct rates){
+		.bytes_per_second = 20e9, .flops_per_second = 12e9, .step_seconds = 0.3e-6, .task_seconds = 3e-6};
+}
+
 const struct backend cpu_backend = {
 	.id = BACKEND_CPU,
 	.name = "CPU",
+	.rates = rates,
 	.runner = {[STEP_PASS] = &cpu_pass_runner,
 		   [STEP_FFT] = &cpu_fft_runner,
 		   [STEP_LINES] = &cpu_lines_runner,

@@ -1,7 +1,9 @@
 /* STEP_FFT on a CPU. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/settings.h"
 #include "cpu/fftw.h"
+#include "cpu/portion.h"
 #include "cpu/runners.h"
 
 static const char *refusal(const struct step *step, const struct slot *slots)
@@ -83,9 +85,8 @@ static void scale(char *base, const struct access *out, double factor)
 	} while (shape_next(runs.shape, index));
 }
 
-static int run(const struct step *step, const void *prepared, const struct frame *frame)
+static int run_whole(const struct step *step, const struct frame *frame)
 {
-	(void)prepared;
 	const struct access *source = &step->accesses[FFT_IN];
 	const struct access *target = &step->accesses[FFT_OUT];
 	char *in = frame->base[source->slot] + source->layout.offset;
@@ -104,4 +105,40 @@ static int run(const struct step *step, const void *prepared, const struct frame
 	return 0;
 }
 
-const struct step_runner cpu_fft_runner = {.refusal = refusal, .run = run};
+static int prepare(const struct step *step, const struct slot *slots, void **prepared, size_t *work_bytes)
+{
+	const struct portions portions = portions_cut(step, ~step->transform.axes, portions_wanted(step, slots));
+	*work_bytes = 0;
+	*prepared = portions.count > 1 ? duplicate(&portions, 1, sizeof portions) : NULL;
+	return portions.count == 1 || *prepared ? 0 : -ENOMEM;
+}
+
+struct fft_run {
+	const struct portions *portions;
+	const struct step *step;
+};
+
+static int run_portion(const void *arg, size_t index, const struct frame *frame)
+{
+	const struct fft_run *run = arg;
+	struct access sides[2];
+	struct step part;
+	portion_of(run->portions, index, run->step, &part, sides);
+	return run_whole(&part, frame);
+}
+
+static int run(const struct step *step, const void *prepared, const struct frame *frame)
+{
+	const struct fft_run run = {prepared, step};
+	if (!prepared || !shape_equal(step->shape, run.portions->shape))
+		return run_whole(step, frame);
+	return frame_share(frame, &(struct sharing){run_portion, &run, run.portions->count, 0});
+}
+
+static size_t portions(const void *prepared)
+{
+	return ((const struct portions *)prepared)->count;
+}
+
+const struct step_runner cpu_fft_runner = {
+	.refusal = refusal, .prepare = prepare, .run = run, .portions = portions, .release = free};

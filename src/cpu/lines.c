@@ -15,26 +15,12 @@ static const char *refusal(const struct step *step, const struct slot *slots)
 	return stages_least_footprint(step, slots) > room ? "the lines are too long for the cache" : NULL;
 }
 
-static int prepare(const struct step *step, const struct slot *slots, void **prepared, size_t *work_bytes)
-{
-	struct stages *stages = allocate(1, sizeof *stages);
-	if (!stages)
-		return -ENOMEM;
-	int status = stages_plan(stages, step, slots);
-	if (status) {
-		free(stages);
-		return status;
-	}
-	*prepared = stages;
-	*work_bytes = stages->work_bytes;
-	return 0;
-}
-
 /* One run, at one block. */
 struct sweep {
 	const struct stages *stages;
 	const struct step *group;
 	const struct frame *frame;
+	size_t block_count, portion_blocks;
 	struct box block;
 };
 
@@ -76,37 +62,77 @@ static int run_stage(const struct sweep *sweep, const struct stage *stage)
 	return 0;
 }
 
-static void fit_block(struct sweep *sweep, unsigned axis)
+static size_t blocks_along(const struct stages *stages, const struct step *group, unsigned axis)
 {
-	sweep->block.shape[axis] =
-		min_size(sweep->stages->block[axis], sweep->group->shape[axis] - sweep->block.start[axis]);
+	return axis == group->axis ? 1 : divide_up(group->shape[axis], stages->block[axis]);
 }
 
-/* False after the last block. */
-static bool advance(struct sweep *sweep)
+static size_t count_blocks(const struct stages *stages, const struct step *group)
+{
+	size_t count = 1;
+	for (unsigned d = 0; d < DIMS; d++)
+		count *= blocks_along(stages, group, d);
+	return count;
+}
+
+static void move_to_block(struct sweep *sweep, size_t number)
 {
 	for (unsigned k = 0; k < DIMS; k++) {
-		unsigned d = sweep->stages->order[k];
-		size_t next = sweep->block.start[d] + sweep->block.shape[d];
-		bool moved = d != sweep->group->axis && next < sweep->group->shape[d];
-		sweep->block.start[d] = moved ? next : 0;
-		fit_block(sweep, d);
-		if (moved)
-			return true;
+		const unsigned d = sweep->stages->order[k];
+		const size_t count = blocks_along(sweep->stages, sweep->group, d);
+		sweep->block.start[d] = number % count * sweep->stages->block[d];
+		sweep->block.shape[d] =
+			min_size(sweep->stages->block[d], sweep->group->shape[d] - sweep->block.start[d]);
+		number /= count;
 	}
-	return false;
+}
+
+static int run_portion(const void *arg, size_t index, const struct frame *frame)
+{
+	struct sweep sweep = *(const struct sweep *)arg;
+	sweep.frame = frame;
+	for (size_t block = index * sweep.portion_blocks;
+	     block < min_size((index + 1) * sweep.portion_blocks, sweep.block_count); block++) {
+		move_to_block(&sweep, block);
+		for (unsigned s = 0; s < sweep.stages->count; s++)
+			TRY(run_stage(&sweep, &sweep.stages->list[s]));
+	}
+	return 0;
 }
 
 static int run(const struct step *step, const void *prepared, const struct frame *frame)
 {
-	struct sweep sweep = {.stages = prepared, .group = step, .frame = frame};
-	for (unsigned d = 0; d < DIMS; d++)
-		fit_block(&sweep, d);
-	do
-		for (unsigned s = 0; s < sweep.stages->count; s++)
-			TRY(run_stage(&sweep, &sweep.stages->list[s]));
-	while (advance(&sweep));
+	struct sweep sweep = {.stages = prepared, .group = step, .block_count = count_blocks(prepared, step)};
+	/* A slice of the step is in this core's cache, and stays here. */
+	const bool is_whole = sweep.block_count == sweep.stages->block_count;
+	sweep.portion_blocks = divide_up(sweep.block_count, is_whole ? sweep.stages->portion_count : 1);
+	if (sweep.portion_blocks == sweep.block_count)
+		return run_portion(&sweep, 0, frame);
+	return frame_share(frame,
+			   &(struct sharing){run_portion, &sweep, divide_up(sweep.block_count, sweep.portion_blocks),
+					     sweep.stages->work_bytes});
+}
+
+static int prepare(const struct step *step, const struct slot *slots, void **prepared, size_t *work_bytes)
+{
+	struct stages *stages = allocate(1, sizeof *stages);
+	if (!stages)
+		return -ENOMEM;
+	int status = stages_plan(stages, step, slots);
+	if (status) {
+		free(stages);
+		return status;
+	}
+	stages->block_count = count_blocks(stages, step);
+	*prepared = stages;
+	*work_bytes = stages->work_bytes;
 	return 0;
+}
+
+static size_t portions(const void *prepared)
+{
+	const struct stages *stages = prepared;
+	return min_size(stages->portion_count, stages->block_count);
 }
 
 static void release(void *prepared)
@@ -115,4 +141,5 @@ static void release(void *prepared)
 	free(prepared);
 }
 
-const struct step_runner cpu_lines_runner = {.refusal = refusal, .prepare = prepare, .run = run, .release = release};
+const struct step_runner cpu_lines_runner = {
+	.refusal = refusal, .prepare = prepare, .run = run, .portions = portions, .release = release};

@@ -62,7 +62,9 @@ static void store_totals(const struct cursor *cursor, const struct instruction *
 	const char *result = totals.recent;
 	if (cursor->blocks_folded > BLOCKS_PER_CARRY)
 		fold_totals(&totals, totals.recent, totals.older);
-	if (type_is_single(instruction->type)) {
+	/* A portion's totals stay doubles. */
+	if (type_is_single(instruction->type) &&
+	    cursor->streams[instruction->stream].element_size == type_size(instruction->type)) {
 		totals.kernels->operate(&(struct operation){.op = NODE_CAST,
 							    .type = STARSPEC_F32,
 							    .count = totals.count,

@@ -74,6 +74,9 @@ int routine_translate(struct routine *routine, const struct step *pass, const st
 int routine_place_values(struct routine *routine, const struct step *pass, const uint32_t *overwriter);
 /* pass may differ from the translated one as struct step_runner allows. */
 void routine_run(const struct routine *routine, const struct step *pass, const struct frame *frame);
+/* The same for a part of a larger pass, whose size tells whether the data is in the cache. */
+void routine_run_part(const struct routine *routine, const struct step *pass, const struct step *whole,
+		      const struct frame *frame);
 void routine_free(struct routine *routine);
 
 /* A reduction's buffer holds two sets of totals. This is the size of one total. */

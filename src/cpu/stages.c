@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/memory.h"
+#include "cpu/portion.h"
 #include "cpu/prefetch.h"
 #include "program/build.h"
 
@@ -10,7 +11,8 @@
 
 enum {
 	BLOCK_BYTES = 64 << 10, /* in one buffer: enough to hide the cost of starting each stage */
-	ROW_BYTES = 512,	/* read at a time across strided lines, where the cache has room */
+	ENOUGH_BLOCKS = 32,
+	ROW_BYTES = 512, /* read at a time across strided lines, where the cache has room */
 };
 
 /* Copies and scalings name their sides by slots of their own, past any real one. */
@@ -235,6 +237,9 @@ static size_t lines_in_block(const struct planner *planner, const struct access 
 		wanted = max_size(wanted, ROW_BYTES / type_size(leader->type));
 	size_t room = machine.l2_bytes / 2 / (max_size(planner->buffer_count, 1) * line_bytes);
 	size_t least = least_lines(planner->group, leader);
+	/* A step of middling size needs smaller blocks, or there would be too few for the cores. */
+	size_t lines = shape_count(planner->group->shape) / planner->group->shape[planner->group->axis];
+	wanted = min_size(wanted, lines / min_size(planner->stages->portion_count, ENOUGH_BLOCKS));
 	return max_size(least, min_size(wanted, room) / least * least);
 }
 
@@ -295,6 +300,7 @@ static int plan(struct planner *planner)
 	for (unsigned i = 0; i < group->part_count; i++)
 		TRY(group->parts[i].kind == STEP_FFT ? add_transform_stages(planner, i) : add_part_stage(planner, i));
 	TRY(assign_buffers(planner));
+	stages->portion_count = portions_wanted(group, planner->slots);
 	choose_block(planner, leader);
 	for (unsigned s = 0; s < stages->count; s++)
 		TRY(fit_stage_to_block(planner, &stages->list[s], is_crosswise(leader, group->axis)));

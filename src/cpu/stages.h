@@ -24,6 +24,7 @@ struct stages {
 	unsigned order[DIMS]; /* of the axes, fastest first */
 	size_t buffer_bytes;  /* of each buffer; they follow the routines' work area */
 	size_t routine_bytes, work_bytes;
+	size_t block_count, portion_count; /* a portion is a run of blocks */
 };
 
 /* The least cache that the step needs for running by blocks to pay. */

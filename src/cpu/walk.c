@@ -101,6 +101,12 @@ static ptrdiff_t choose_lookahead(const struct step *pass)
 
 void routine_run(const struct routine *routine, const struct step *pass, const struct frame *frame)
 {
+	routine_run_part(routine, pass, pass, frame);
+}
+
+void routine_run_part(const struct routine *routine, const struct step *pass, const struct step *whole,
+		      const struct frame *frame)
+{
 	if (!routine->stream_count || frame->plan_only)
 		return;
 	struct stream *streams = (void *)((char *)frame->work + routine->buffer_bytes);
@@ -111,7 +117,7 @@ void routine_run(const struct routine *routine, const struct step *pass, const s
 				.values = (void *)(streams + routine->stream_count),
 				.changes = CHANGE_ANY};
 	open_streams(&cursor);
-	cursor.lookahead = choose_lookahead(pass);
+	cursor.lookahead = choose_lookahead(whole);
 	cursor.block = nest_block(&cursor.nest);
 	walk(&cursor, cursor.nest.walk_count);
 }

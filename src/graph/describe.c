@@ -1,26 +1,9 @@
 /* What a job became, in words. */
 #include "graph/job.h"
+#include "program/cost.h"
 #include "worker/worker.h"
 
 #include <string.h>
-
-static size_t traffic_of(const struct step *step, const struct slot *slots)
-{
-	size_t bytes = 0;
-	const struct access *access;
-	for (unsigned i = 0; (access = step_access(step, i)); i++) {
-		/* A stencil reads one view many times, but from memory only once. */
-		bool repeated = false;
-		for (unsigned j = 0; j < i && !repeated; j++) {
-			const struct access *earlier = step_access(step, j);
-			repeated = earlier->slot == access->slot && earlier->mode == access->mode &&
-				   layout_equal(&earlier->layout, &access->layout);
-		}
-		if (slots[access->slot].kind != SLOT_LINE && !repeated)
-			bytes += access_bytes(access);
-	}
-	return bytes;
-}
 
 static void describe_work(const struct step *step, struct text *description)
 {
@@ -50,7 +33,7 @@ static void describe_step(const struct step *step, const struct slot *slots, str
 	for (unsigned d = 0, listed = 0; d < DIMS; d++)
 		if (step->kind == STEP_FFT && has_axis(step->transform.axes, d))
 			text_printf(description, listed++ ? ", %u" : " on axes %u", d);
-	text_printf(description, ": %zu bytes%s%s\n", traffic_of(step, slots), *step->name ? ", named " : "",
+	text_printf(description, ": %zu bytes%s%s\n", step_traffic(step, slots), *step->name ? ", named " : "",
 		    step->name);
 }
 
@@ -61,7 +44,7 @@ static void describe_schedule(const struct schedule *schedule, struct text *desc
 	size_t traffic = 0;
 	for (unsigned i = 0; i < sequence->step_count; i++) {
 		library_calls += sequence->steps[i].kind == STEP_FFT || sequence->steps[i].kind == STEP_CALL;
-		traffic += traffic_of(&sequence->steps[i], sequence->slots);
+		traffic += step_traffic(&sequence->steps[i], sequence->slots);
 	}
 	text_printf(description,
 		    "  on %s: passes: %u (kernels: %u, library calls: %u); bytes moved: %zu; scratch bytes: %zu\n",

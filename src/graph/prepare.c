@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "graph/fuse.h"
 #include "graph/legalize.h"
+#include "graph/spread.h"
 
 static int rewrite(const struct program *program, struct schedule *schedule)
 {
@@ -18,6 +19,9 @@ static int rewrite(const struct program *program, struct schedule *schedule)
 	else
 		text_printf(&schedule->notes, "fusion is switched off\n");
 	TRY(legalize(&schedule->sequence, backend, program->fusion, &schedule->notes));
+	/* Tiles keep the cores busy already. */
+	if (backend->id == BACKEND_CPU && !program->is_tile)
+		TRY(spread_transforms(&schedule->sequence, backend));
 	return text_status(&schedule->notes);
 }
 

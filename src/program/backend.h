@@ -14,6 +14,13 @@ struct plan_kind {
 	void (*destroy)(void *plan);
 };
 
+/* A step's independent portions. */
+struct sharing {
+	int (*run)(const void *arg, size_t index, const struct frame *frame);
+	const void *arg;
+	size_t count, work_bytes; /* a portion's frame may have another work area, with only this much */
+};
+
 /* One run of a sequence on one worker. */
 struct frame {
 	char *const *base;     /* by slot: an access starts at base[slot] + layout.offset */
@@ -28,8 +35,20 @@ struct frame {
 	/* Finds or makes a plan in this worker's cache. It stays valid to the end of the task. */
 	int (*find_plan)(const struct frame *frame, const struct plan_kind *kind, const void *key, size_t key_size,
 			 void **plan);
+	/* Runs the portions on this worker and on any idle ones. NULL where none could help. */
+	int (*share)(const struct frame *frame, const struct sharing *sharing);
 	void *worker;
 };
+
+static inline int frame_share(const struct frame *frame, const struct sharing *sharing)
+{
+	if (frame->share)
+		return frame->share(frame, sharing);
+	int status = 0;
+	for (size_t i = 0; i < sharing->count && !status; i++)
+		status = sharing->run(sharing->arg, i, frame);
+	return status;
+}
 
 /* One back end's handling of one kind of step. Only run is required. */
 struct step_runner {
@@ -42,12 +61,19 @@ struct step_runner {
 	 * that step with other offsets and strides (a handle with leading dimensions), or narrowed.
 	 */
 	int (*run)(const struct step *step, const void *prepared, const struct frame *frame);
+	size_t (*portions)(const void *prepared); /* how many cores could share it */
 	void (*release)(void *prepared);
+};
+
+/* Typical of one core, or one GPU. */
+struct rates {
+	double bytes_per_second, flops_per_second, step_seconds, task_seconds;
 };
 
 struct backend {
 	enum backend_id id;
 	const char *name;
+	struct rates (*rates)(void);
 	const struct step_runner *runner[STEP_CALL + 1]; /* by step kind; NULL where there is none */
 };
 

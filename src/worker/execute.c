@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/settings.h"
+#include "worker/crew.h"
 
 /* With fewer steps, launching a graph costs as much as launching them. */
 enum { FEW_SLOTS = 16, REPLAY_MIN_STEPS = 6 };
@@ -164,6 +165,8 @@ static int run(struct worker *worker, const struct execution *execution, const s
 	placed.frame.base = base;
 	placed.frame.scalars = execution->scalars;
 	placed.frame.plan_only = execution->plan_only;
+	if (schedule->backend->id == BACKEND_CPU && !execution->plan_only && crews_can_form())
+		placed.frame.share = crew_share;
 	TRY(stage_buffers(worker, execution, base, true));
 	worker->depth++;
 	int status = run_or_replay(worker, &placed);
@@ -196,7 +199,7 @@ struct index_check {
 	struct datum *outputs[];
 };
 
-static int take_index_error(int *flag)
+int take_index_error(int *flag)
 {
 	if (!*flag)
 		return 0;

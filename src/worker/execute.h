@@ -21,6 +21,8 @@ struct frame worker_frame(struct worker *worker);
 int worker_find_room(struct worker *worker, void *workspace, size_t workspace_bytes, size_t bytes, char **room);
 
 int execute(struct worker *worker, const struct execution *execution);
+/* Turns a worker's flag into a failure, and clears it. */
+int take_index_error(int *flag);
 /*
  * Follows a run of a program that gathers. A CPU returns the failure. A GPU finds out later, and then records it and
  * marks the count outputs itself.

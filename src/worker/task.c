@@ -1,6 +1,7 @@
 #include "worker/task.h"
 
 #include "base/memory.h"
+#include "worker/crew.h"
 
 #include <string.h>
 
@@ -216,7 +217,9 @@ static int run_invocation(struct starpu_task *task, const struct invocation *inv
 		run.outputs = run.data + count;
 		run.execution = (struct execution){
 			.program = invocation->program, .buffers = run.buffers, .scalars = invocation->scalars};
+		crew_begin_task(worker);
 		status = run_on(worker, &run, interfaces);
+		crew_end_task(worker);
 	}
 	if (status || worker->cache.misses != misses)
 		keep_out_of_model(task, true);

@@ -25,7 +25,8 @@ void bench_start(int argc, char **argv, int cpus, int gpus)
 	choice_count = argc - 1;
 	MUST(starpu_conf_init(&conf));
 	conf.precedence_over_environment_variables = 1;
-	conf.ncpus = cpus;
+	if (cpus >= 0)
+		conf.ncpus = cpus;
 	conf.ncuda = gpus;
 	conf.nopencl = 0;
 	int status = starpu_init(&conf);

@@ -13,8 +13,9 @@ extern "C" {
 void bench_must(int status, const char *call, const char *file, int line);
 
 /*
- * Starts StarPU and starspec with that many workers (-1: StarPU's choice). Exits with 77 if it asks for a GPU and there
- * is none. Arguments choose cases: bench_wanted() is true for names that contain one, or if there are none.
+ * Starts StarPU and starspec with that many workers (-1 CPUs: StarPU's choice, or STARPU_NCPU). Exits with 77 if it
+ * asks for a GPU and there is none. Arguments choose cases: bench_wanted() is true for names that contain one, or if
+ * there are none.
  */
 void bench_start(int argc, char **argv, int cpus, int gpus);
 void bench_stop(void);

@@ -165,7 +165,7 @@ static void middle_axis_case()
 
 int main(int argc, char **argv)
 {
-	bench_start(argc, argv, 0, 1);
+	bench_start(argc, argv, -1, 1);
 	bracket_cases();
 	middle_axis_case();
 	convolution_cases();

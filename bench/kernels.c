@@ -153,7 +153,7 @@ static void measure(const struct kernel_case *test, struct copy *copy)
 
 int main(int argc, char **argv)
 {
-	bench_start(argc, argv, 0, 1);
+	bench_start(argc, argv, -1, 1);
 	struct copy copy;
 	MUST(cudaSetDevice(starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0))));
 	MUST(cudaStreamCreateWithFlags(&copy.stream, cudaStreamNonBlocking));

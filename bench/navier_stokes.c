@@ -77,7 +77,7 @@ static void measure(size_t n)
 
 int main(int argc, char **argv)
 {
-	bench_start(argc, argv, 0, 1);
+	bench_start(argc, argv, -1, 1);
 	measure(64);
 	measure(256);
 	bench_stop();

@@ -48,7 +48,7 @@ static void measure(size_t taps)
 
 int main(int argc, char **argv)
 {
-	bench_start(argc, argv, 0, 1);
+	bench_start(argc, argv, -1, 1);
 	measure(50);
 	measure(1000);
 	bench_stop();

@@ -20,12 +20,9 @@
 
 enum space { PHYSICAL, SPECTRAL };
 
-/* StarPU's default scheduler would give whole steps to single cores. One operation's `where` holds for its chain. */
 static void assign(starspec_chain_t chain, const char *name, const char *statements, const struct starspec_arg *args)
 {
-	uint32_t gpus_if_any = starpu_cuda_worker_get_count() ? STARPU_CUDA : 0;
-	CHECK(starspec_assign(statements, args,
-			      &(struct starspec_options){.chain = chain, .name = name, .where = gpus_if_any}));
+	CHECK(starspec_assign(statements, args, &(struct starspec_options){.chain = chain, .name = name}));
 }
 
 /* A field of the chain's own, or with no chain, one that lasts. Tiles are slabs: of z in space, of y in the spectrum.

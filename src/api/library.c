@@ -2,7 +2,9 @@
 #include "api/check.h"
 #include "api/region.h"
 #include "array/hold.h"
+#include "base/memory.h"
 #include "base/settings.h"
+#include "codelets/codelets.h"
 #include "cpu/fftw.h"
 #include "cpu/wisdom.h"
 #include "graph/flight.h"
@@ -10,6 +12,7 @@
 #include "graph/tiling/tiled.h"
 #include "worker/crew.h"
 #include "worker/hook.h"
+#include "worker/ready.h"
 #include "worker/report.h"
 #include "worker/worker.h"
 
@@ -47,6 +50,15 @@ static int blame_wisdom_setting(int status)
 	return status ? fail(-status, "STARSPEC_WISDOM: %s", error_message()) : 0;
 }
 
+/* The application may have set a function of its own. */
+static void escort_exported_codelets(bool escorts)
+{
+	struct starpu_codelet *const codelets[] = {&starspec_fft_codelet, &starspec_assign_codelet};
+	for (size_t i = 0; i < COUNT_OF(codelets); i++)
+		if (!codelets[i]->can_execute || codelets[i]->can_execute == escort_on_submission)
+			codelets[i]->can_execute = escorts ? escort_on_submission : NULL;
+}
+
 static int start(void)
 {
 	TRY(settings_load());
@@ -58,7 +70,10 @@ static int start(void)
 	flight_init();
 	crews_init();
 	regions_reset();
-	return workers_start();
+	TRY(workers_start());
+	placement_init();
+	escort_exported_codelets(escorts_are_needed());
+	return 0;
 }
 
 int starspec_init(void)
@@ -85,6 +100,7 @@ static void write_results(void)
 	if (settings.report) {
 		struct text report = {0};
 		report_workers(&report);
+		placement_report(&report);
 		note(print_text(&report, stderr));
 	}
 	if (*settings.tune_file)

@@ -1,7 +1,7 @@
 /* What a job became, in words. */
 #include "graph/job.h"
 #include "program/cost.h"
-#include "worker/worker.h"
+#include "worker/placement.h"
 
 #include <string.h>
 
@@ -66,4 +66,5 @@ void job_describe(const struct job *job, struct text *description)
 	for (enum backend_id backend = 0; backend < BACKEND_COUNT; backend++)
 		if (job->where & backend_where(backend))
 			describe_schedule(job->program->schedule[backend], description);
+	placement_describe(&(struct subject){.program = job->program, .data = job->data}, job->where, description);
 }

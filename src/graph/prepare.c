@@ -7,6 +7,8 @@
 #include "graph/fuse.h"
 #include "graph/legalize.h"
 #include "graph/spread.h"
+#include "program/cost.h"
+#include "worker/crew.h"
 
 static int rewrite(const struct program *program, struct schedule *schedule)
 {
@@ -36,6 +38,16 @@ static int prepare_step(void *context, unsigned index)
 			       &schedule->regions[sequence->slot_count + index].bytes);
 }
 
+static void guess_times(struct schedule *schedule)
+{
+	const bool has_crew = schedule->backend->id == BACKEND_CPU && crews_can_form();
+	const struct cost cost = sequence_cost(&schedule->sequence, schedule->prepared, schedule->backend,
+					       has_crew ? worker_kinds[BACKEND_CPU].count : 1);
+	schedule->is_shareable = cost.shared < cost.serial;
+	timing_start(&schedule->alone, cost.serial);
+	timing_start(&schedule->shared, cost.shared);
+}
+
 static int build(const struct program *program, struct schedule *schedule)
 {
 	const struct sequence *sequence = &schedule->sequence;
@@ -48,6 +60,7 @@ static int build(const struct program *program, struct schedule *schedule)
 		return -ENOMEM;
 	/* Compiling a kernel can take seconds, and a chain has many. */
 	TRY(parallel_for(sequence->step_count, schedule->backend->id != BACKEND_CPU, prepare_step, schedule));
+	guess_times(schedule);
 	return arena_lay_out(sequence, schedule->regions, &schedule->arena_bytes);
 }
 

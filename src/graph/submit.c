@@ -6,7 +6,7 @@
 #include "graph/budget.h"
 #include "graph/flight.h"
 #include "graph/scratch.h"
-#include "worker/turn.h"
+#include "worker/ready.h"
 #include "worker/worker.h"
 
 #include <string.h>
@@ -16,13 +16,9 @@ struct ticket {
 	char packed[INVOCATION_ARGUMENT_SIZE];
 	struct invocation invocation;
 	struct scratch *scratch;
-	struct turn turn;
-	bool takes_turns;
-	uint32_t *workerids; /* the application's, like the next three */
-	unsigned workerids_len;
-	void (*prologue)(void *arg);
-	void (*callback)(void *arg);
-	struct starpu_task *next; /* until it is submitted, and then among the synchronous tasks */
+	struct escort escort;
+	void (*callback)(void *arg); /* the application's */
+	struct starpu_task *next;    /* until it is submitted, and then among the synchronous tasks */
 };
 
 /* The tasks that customize made synchronous, which this thread has yet to wait for. */
@@ -36,32 +32,11 @@ static void release_ticket(const struct ticket *ticket)
 	program_release(ticket->invocation.program);
 }
 
-static void become_ready(void *prologue_arg)
-{
-	struct starpu_task *task = starpu_task_get_current();
-	struct ticket *ticket = task->cl_arg;
-	task->prologue_callback_func = ticket->prologue;
-	if (ticket->prologue)
-		ticket->prologue(prologue_arg);
-	turn_begin(&ticket->turn, task);
-}
-
-static void end_turn(struct starpu_task *task)
-{
-	struct ticket *ticket = task->cl_arg;
-	if (!ticket->takes_turns)
-		return;
-	turn_end(&ticket->turn);
-	task->workerids = ticket->workerids;
-	task->workerids_len = ticket->workerids_len;
-	task->prologue_callback_func = ticket->prologue;
-}
-
 static void finish(void *callback_arg)
 {
 	struct starpu_task *task = starpu_task_get_current();
-	const struct ticket *ticket = task->cl_arg;
-	end_turn(task);
+	struct ticket *ticket = task->cl_arg;
+	escort_detach(&ticket->escort, true);
 	task_restore(task);
 	release_ticket(ticket);
 	if (ticket->callback)
@@ -230,27 +205,14 @@ int jobs_await_synchronous(int status)
 	return status;
 }
 
-static struct starpu_task *announce_turn(struct starpu_task *task, const struct job *job)
+static struct starpu_task *attach_escort(struct starpu_task *task, const struct job *job)
 {
 	struct ticket *ticket = task->cl_arg;
 	size_t need[BACKEND_COUNT] = {0};
 	for (enum backend_id backend = 0; backend < BACKEND_COUNT; backend++)
 		if (turns_matter(backend) && (job->where & backend_where(backend)))
 			need[backend] = job_need(job, backend).bytes;
-	ticket->takes_turns = need[BACKEND_CPU] || need[BACKEND_CUDA];
-	if (!ticket->takes_turns)
-		return NULL;
-	struct starpu_task *gate;
-	turn_announce(&ticket->turn, task, need, &gate);
-	ticket->workerids = task->workerids;
-	ticket->workerids_len = task->workerids_len;
-	ticket->prologue = task->prologue_callback_func;
-	/* After a prologue StarPU forgets the thread's current task, which a codelet or callback still needs. */
-	if (worker_is_in_task())
-		turn_begin(&ticket->turn, task);
-	else
-		task->prologue_callback_func = become_ready;
-	return gate;
+	return escort_attach(&ticket->escort, (struct subject){job->program, ticket->invocation.data, task}, need);
 }
 
 /* After a failure the task is still the caller's. */
@@ -261,12 +223,12 @@ static int launch(struct starpu_task *task, const struct job *job, const struct 
 		options->customize(task, options->customize_arg);
 	ticket->callback = task->callback_func;
 	task->callback_func = finish;
-	struct starpu_task *gate = announce_turn(task, job);
+	struct starpu_task *gate = escorts_are_needed() ? attach_escort(task, job) : NULL;
 	int status = task->synchronous ? depart_to_be_awaited(task, job) : depart(task);
 	if (gate)
-		turn_submit_gate(status ? NULL : &ticket->turn, gate);
+		turn_submit_gate(status ? NULL : &ticket->escort.turn, gate);
 	if (status) {
-		end_turn(task);
+		escort_detach(&ticket->escort, false);
 		return status;
 	}
 	for (unsigned b = 0; b < job->program->buffer_count; b++)

@@ -5,6 +5,7 @@
 #include "program/arena.h"
 #include "program/backend.h"
 #include "program/sweep.h"
+#include "program/timing.h"
 #include "program/usage.h"
 
 #include <pthread.h>
@@ -21,6 +22,8 @@ struct schedule {
 	struct sweep_plan sweep;
 	struct text notes;
 	uint64_t serial; /* never repeats, unlike the address */
+	bool is_shareable;
+	struct timing alone, shared; /* on one worker, and with the help of idle cores */
 };
 
 /* A data slot that the steps use. A task has one handle for each, in this order. */

@@ -80,9 +80,9 @@ void crew_begin_task(const struct worker *worker)
 	atomic_store_explicit(&crews[worker->id].helped, false, memory_order_relaxed);
 }
 
-bool crew_end_task(const struct worker *worker)
+bool crew_end_task(const struct worker *worker, uint64_t now)
 {
-	atomic_store_explicit(&hands[worker->id].idle_since, clock_nanoseconds(), memory_order_relaxed);
+	atomic_store_explicit(&hands[worker->id].idle_since, now, memory_order_relaxed);
 	return crews[worker->id].helped;
 }
 

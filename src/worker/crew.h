@@ -14,6 +14,6 @@ bool crews_can_form(void);
 int crew_share(const struct frame *frame, const struct sharing *sharing);
 /* Round one of the library's tasks, during which the worker is not asked. True if other workers helped with it. */
 void crew_begin_task(const struct worker *worker);
-bool crew_end_task(const struct worker *worker);
+bool crew_end_task(const struct worker *worker, uint64_t now);
 
 #endif

@@ -1,7 +1,9 @@
 #include "worker/task.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "worker/crew.h"
+#include "worker/placement.h"
 
 #include <string.h>
 
@@ -52,7 +54,7 @@ static struct value packed_value(const struct starpu_task *task, int wanted)
 	return (struct value){0};
 }
 
-static const struct invocation *invocation_of(const struct starpu_task *task)
+const struct invocation *invocation_of(const struct starpu_task *task)
 {
 	struct value value = packed_value(task, 0);
 	const struct invocation *invocation = NULL;
@@ -199,6 +201,18 @@ static int run_on(struct worker *worker, struct run *run, void *interfaces[])
 	return status;
 }
 
+static int run_on_cpu(struct worker *worker, struct run *run, void *interfaces[])
+{
+	const uint64_t misses = worker->cache.misses, start = placement_is_on() ? clock_nanoseconds() : 0;
+	crew_begin_task(worker);
+	int status = run_on(worker, run, interfaces);
+	const uint64_t end = clock_nanoseconds();
+	const bool was_shared = crew_end_task(worker, end);
+	if (start && !status && worker->cache.misses == misses)
+		placement_observe_cpu(run->invocation->program, 1e-9 * (double)(end - start), was_shared);
+	return status;
+}
+
 static int run_invocation(struct starpu_task *task, const struct invocation *invocation, void *interfaces[])
 {
 	struct worker *worker;
@@ -217,9 +231,8 @@ static int run_invocation(struct starpu_task *task, const struct invocation *inv
 		run.outputs = run.data + count;
 		run.execution = (struct execution){
 			.program = invocation->program, .buffers = run.buffers, .scalars = invocation->scalars};
-		crew_begin_task(worker);
-		status = run_on(worker, &run, interfaces);
-		crew_end_task(worker);
+		status = worker->driver == &cpu_driver ? run_on_cpu(worker, &run, interfaces)
+						       : run_on(worker, &run, interfaces);
 	}
 	if (status || worker->cache.misses != misses)
 		keep_out_of_model(task, true);

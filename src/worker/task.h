@@ -25,6 +25,9 @@ enum { INVOCATION_ARGUMENT_SIZE = sizeof(int) + sizeof(size_t) + sizeof(void *) 
 
 void invocation_pack(const struct invocation *invocation, char argument[INVOCATION_ARGUMENT_SIZE]);
 
+/* NULL if the task's argument is none. */
+const struct invocation *invocation_of(const struct starpu_task *task);
+
 void task_run(void *interfaces[], void *argument);
 uint32_t task_footprint(struct starpu_task *task);
 /* Undoes what kept a task that planned out of its performance model, before the application sees the task. */

@@ -47,10 +47,10 @@ void turn_announce(struct turn *turn, struct starpu_task *task, const size_t nee
 		turn->wanted[b] = need[b] && turns_matter(b) ? (uint16_t)width_for(&worker_kinds[b], need[b]) : 0;
 		wanted[b][turn->wanted[b]]++;
 	}
-	const bool waits = must_wait(turn->wanted);
+	const bool waits = gate && must_wait(turn->wanted);
 	pthread_mutex_unlock(&lock);
-	*gate = waits ? starpu_task_create() : NULL;
 	if (waits) {
+		*gate = starpu_task_create();
 		(*gate)->name = "starspec_turn";
 		starpu_task_declare_deps_array(task, 1, gate);
 	}

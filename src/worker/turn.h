@@ -21,8 +21,8 @@ struct turn {
 /* Whether tasks on this kind of worker may have to take turns. */
 bool turns_matter(enum backend_id backend);
 /*
- * Before submission: need is the bytes on each kind, or 0. A large task is made to wait for *gate, which is otherwise
- * NULL; pass that to turn_submit_gate(), whatever becomes of the task.
+ * Before submission: need is the bytes on each kind, or 0. A large task is made to wait for *gate, if that is
+ * then set; pass that to turn_submit_gate(), whatever becomes of the task. With no gate, it cannot wait.
  */
 void turn_announce(struct turn *turn, struct starpu_task *task, const size_t need[BACKEND_COUNT],
 		   struct starpu_task **gate);

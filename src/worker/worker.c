@@ -133,10 +133,17 @@ void workers_stop(void)
 	gpus_close();
 }
 
+unsigned task_context(const struct starpu_task *task)
+{
+	const unsigned context =
+		task && task->sched_ctx < STARPU_NMAX_SCHED_CTXS ? task->sched_ctx : starpu_sched_ctx_get_context();
+	return context < STARPU_NMAX_SCHED_CTXS ? context : 0;
+}
+
 bool worker_may_run(int id, struct starpu_task *task)
 {
 	return workers[id].driver && starpu_worker_can_execute_task((unsigned)id, task, 0) &&
-	       (task->sched_ctx >= STARPU_NMAX_SCHED_CTXS || starpu_sched_ctx_contains_worker(id, task->sched_ctx));
+	       starpu_sched_ctx_contains_worker(id, task_context(task));
 }
 
 int worker_current(struct worker **worker)

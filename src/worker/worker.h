@@ -47,6 +47,8 @@ void workers_stop(void);
 /* Runs function on each started worker that `where` (0: all) allows, and returns the first failure. Blocks. */
 int workers_visit(uint32_t where, int (*function)(struct worker *worker, void *arg), void *arg);
 
+/* The scheduling context that a task, or with NULL any of this thread's, is or will be submitted to. */
+unsigned task_context(const struct starpu_task *task);
 /* Whether a started worker is in the task's context, and allowed by its fields. */
 bool worker_may_run(int id, struct starpu_task *task);
 

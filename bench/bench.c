@@ -27,7 +27,8 @@ void bench_start(int argc, char **argv, int cpus, int gpus)
 	conf.precedence_over_environment_variables = 1;
 	if (cpus >= 0)
 		conf.ncpus = cpus;
-	conf.ncuda = gpus;
+	if (gpus >= 0)
+		conf.ncuda = gpus;
 	conf.nopencl = 0;
 	int status = starpu_init(&conf);
 	if (gpus > 0 && (status || !starpu_cuda_worker_get_count())) {

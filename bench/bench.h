@@ -13,7 +13,7 @@ extern "C" {
 void bench_must(int status, const char *call, const char *file, int line);
 
 /*
- * Starts StarPU and starspec with that many workers (-1 CPUs: StarPU's choice, or STARPU_NCPU). Exits with 77 if it
+ * Starts StarPU and starspec with that many workers (-1: as the environment or StarPU chooses). Exits with 77 if it
  * asks for a GPU and there is none. Arguments choose cases: bench_wanted() is true for names that contain one, or if
  * there are none.
  */

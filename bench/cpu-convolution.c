@@ -70,14 +70,14 @@ static void run_three_passes(void *arg)
 	starpu_execute_on_each_worker(three_passes, arg, STARPU_CPU);
 }
 
-static struct baseline plan_baseline(const struct trial *trial, fftw_complex *spectrum, unsigned flags)
+static struct baseline plan_baseline(const struct trial *trial, fftw_complex *spectrum)
 {
 	struct baseline baseline = {.trial = trial, .spectrum = spectrum};
 	fftw_complex *line = filled(trial->length), *other = filled(trial->length);
 	int length = (int)trial->length;
-	MUST(!(baseline.forward = fftw_plan_dft_1d(length, line, other, FFTW_FORWARD, flags)));
-	MUST(!(baseline.backward =
-		       fftw_plan_dft_1d(length, line, spectrum == trial->y ? line : other, FFTW_BACKWARD, flags)));
+	MUST(!(baseline.forward = fftw_plan_dft_1d(length, line, other, FFTW_FORWARD, FFTW_MEASURE)));
+	MUST(!(baseline.backward = fftw_plan_dft_1d(length, line, spectrum == trial->y ? line : other, FFTW_BACKWARD,
+						    FFTW_MEASURE)));
 	fftw_free(line);
 	fftw_free(other);
 	return baseline;
@@ -128,7 +128,6 @@ static void race(struct trial *trial, struct contender *contenders, unsigned cou
 static void measure_convolution(struct trial trial, size_t length, bool measured, double target)
 {
 	const size_t shape[] = {length, ELEMENTS / length};
-	const unsigned flags = measured ? FFTW_MEASURE : FFTW_ESTIMATE;
 	char name[96];
 	(void)snprintf(name, sizeof name, "convolution c128 %zux%zu, %s", shape[0], shape[1],
 		       measured ? "measure" : "estimate");
@@ -140,7 +139,8 @@ static void measure_convolution(struct trial trial, size_t length, bool measured
 	trial.out = registered(trial.y, 2, shape);
 	starspec_array_t filter = registered(trial.filter, 1, shape);
 	record_convolution(&trial, filter, shape);
-	struct baseline ways[] = {plan_baseline(&trial, trial.y, flags), plan_baseline(&trial, trial.spectrum, flags)};
+	struct baseline ways[] = {plan_baseline(&trial, trial.y), plan_baseline(&trial, trial.spectrum)};
+	fftw_forget_wisdom();
 	struct contender contenders[] = {{.run = run_chain, .arg = &trial},
 					 {.run = run_three_passes, .arg = &ways[0]},
 					 {.run = run_three_passes, .arg = &ways[1]}};
@@ -152,14 +152,20 @@ static void measure_convolution(struct trial trial, size_t length, bool measured
 	}
 }
 
-static void transform_here(void *plan)
+struct cube {
+	const struct trial *trial;
+	fftw_plan plan;
+};
+
+static void transform_here(void *arg)
 {
-	fftw_execute(plan);
+	const struct cube *cube = arg;
+	fftw_execute_dft(cube->plan, cube->trial->x, cube->trial->y);
 }
 
-static void run_plan(void *plan)
+static void run_plan(void *cube)
 {
-	starpu_execute_on_each_worker(transform_here, plan, STARPU_CPU);
+	starpu_execute_on_each_worker(transform_here, cube, STARPU_CPU);
 }
 
 static fftw_plan plan_cube(const struct trial *trial, unsigned axes)
@@ -168,9 +174,13 @@ static fftw_plan plan_cube(const struct trial *trial, unsigned axes)
 	int rank = 0, batch_rank = 0;
 	for (ptrdiff_t d = 2, stride = (ptrdiff_t)SIDE * SIDE; d >= 0; d--, stride /= SIDE)
 		*(axes >> d & 1 ? &transformed[rank++] : &batches[batch_rank++]) = (fftw_iodim64){SIDE, stride, stride};
-	fftw_plan plan = fftw_plan_guru64_dft(rank, transformed, batch_rank, batches, trial->x, trial->y, FFTW_FORWARD,
-					      FFTW_ESTIMATE);
+	/* Measuring overwrites the input. */
+	fftw_complex *stand_in = filled(ELEMENTS);
+	fftw_plan plan = fftw_plan_guru64_dft(rank, transformed, batch_rank, batches, stand_in, trial->y, FFTW_FORWARD,
+					      FFTW_MEASURE);
 	MUST(!plan);
+	fftw_free(stand_in);
+	fftw_forget_wisdom();
 	return plan;
 }
 
@@ -184,13 +194,13 @@ static void measure_cube(struct trial trial, unsigned axes, const char *name)
 	MUST(starspec_chain_create(&trial.chain));
 	MUST(starspec_fft_forward(trial.out, trial.in, &(struct starspec_fft_spec){.axes = axes},
 				  &(struct starspec_options){.chain = trial.chain}));
-	fftw_plan plan = plan_cube(&trial, axes);
-	struct contender contenders[] = {{.run = run_chain, .arg = &trial}, {.run = run_plan, .arg = plan}};
-	race(&trial, contenders, 2, name, "FFTW_ESTIMATE", 0);
-	fftw_destroy_plan(plan);
+	struct cube cube = {&trial, plan_cube(&trial, axes)};
+	struct contender contenders[] = {{.run = run_chain, .arg = &trial}, {.run = run_plan, .arg = &cube}};
+	race(&trial, contenders, 2, name, "FFTW_MEASURE", 0);
+	fftw_destroy_plan(cube.plan);
 }
 
-/* Measured plans come last, since FFTW's estimates would draw on their wisdom. */
+/* The baselines measure, and then forget, since starspec's estimates would draw on their wisdom. */
 int main(int argc, char **argv)
 {
 	bench_start(argc, argv, 1, 0);

@@ -22,8 +22,11 @@ static void by_fftw(void *arg)
 }
 
 /* Both sides work on the same memory. */
-static void time_transform(const char *name, unsigned ndim, size_t extent)
+static void time_transform(const char *shape_name, unsigned ndim, size_t extent, enum starspec_planner planner)
 {
+	char name[64];
+	(void)snprintf(name, sizeof name, "CPU FFT %s, %s", shape_name,
+		       planner == STARSPEC_PLANNER_MEASURE ? "measure" : "estimate");
 	if (!bench_wanted(name))
 		return;
 	const size_t shape[] = {extent, extent, extent};
@@ -32,16 +35,19 @@ static void time_transform(const char *name, unsigned ndim, size_t extent)
 	fftw_complex *in = fftw_alloc_complex(count);
 	fftw_complex *out = fftw_alloc_complex(count);
 	MUST(!in || !out);
+	struct transform transform = {.plan = fftw_plan_dft((int)ndim, lengths, in, out, FFTW_FORWARD, FFTW_MEASURE)};
+	MUST(!transform.plan);
+	/* Or starspec's estimates would draw on the baseline's measurements. */
+	fftw_forget_wisdom();
+	MUST(starspec_set_planner(planner));
 	starspec_array_t values = bench_array(STARSPEC_C128, ndim, shape, NULL, STARPU_CPU);
 	MUST(starspec_array_read(values, in));
 	MUST(starspec_array_destroy(values));
-	struct transform transform = {.plan = fftw_plan_dft((int)ndim, lengths, in, out, FFTW_FORWARD, FFTW_ESTIMATE)};
-	MUST(!transform.plan);
 	MUST(starspec_array_register(&transform.in, in, STARSPEC_C128, ndim, shape, NULL));
 	MUST(starspec_array_register(&transform.out, out, STARSPEC_C128, ndim, shape, NULL));
 	struct contender race[] = {{.run = by_starspec, .arg = &transform}, {.run = by_fftw, .arg = &transform}};
 	bench_race(race, 2, 21);
-	bench_report(name, race[0].seconds, "FFTW, also estimating", race[1].seconds, 1 / 1.05);
+	bench_report(name, race[0].seconds, "FFTW_MEASURE", race[1].seconds, 1 / 1.05);
 	MUST(starspec_array_destroy(transform.in));
 	MUST(starspec_array_destroy(transform.out));
 	fftw_destroy_plan(transform.plan);
@@ -50,6 +56,8 @@ static void time_transform(const char *name, unsigned ndim, size_t extent)
 }
 
 enum { SUBMISSIONS = 2000, ROUNDS = 31 };
+
+static starpu_data_handle_t handles[2];
 
 static void do_nothing(void *buffers[], void *arg)
 {
@@ -61,11 +69,8 @@ static void submit_bare(starspec_array_t x, starspec_array_t y)
 {
 	static struct starpu_codelet codelet = {
 		.cpu_funcs = {do_nothing}, .nbuffers = 2, .modes = {STARPU_R, STARPU_RW}};
-	static starpu_data_handle_t handles[2];
-	if (!handles[0]) {
-		MUST(starspec_array_handle(x, 0, &handles[0]));
-		MUST(starspec_array_handle(y, 0, &handles[1]));
-	}
+	(void)x;
+	(void)y;
 	struct starpu_task *task = starpu_task_create();
 	task->cl = &codelet;
 	task->handles[0] = handles[0];
@@ -83,14 +88,14 @@ static void submit_axpy(starspec_array_t x, starspec_array_t y)
 }
 
 /* The submitting thread's time alone, while the worker runs the tasks. */
-static void time_submission(void)
+static void time_submission(const char *name)
 {
-	const char *name = "submitting a known expression";
 	if (!bench_wanted(name))
 		return;
 	void (*const submit[])(starspec_array_t, starspec_array_t) = {submit_axpy, submit_bare};
 	starspec_array_t x = bench_array(STARSPEC_F64, 1, &(size_t){16}, NULL, STARPU_CPU);
 	starspec_array_t y = bench_array(STARSPEC_F64, 1, &(size_t){16}, NULL, STARPU_CPU);
+	MUST(starspec_array_handle(x, 0, &handles[0]) || starspec_array_handle(y, 0, &handles[1]));
 	double seconds[2][ROUNDS];
 	for (int round = 0; round < ROUNDS; round++)
 		for (int way = 0; way < 2; way++) {
@@ -100,8 +105,7 @@ static void time_submission(void)
 			seconds[way][round] = (bench_now() - start) / SUBMISSIONS;
 			MUST(starpu_task_wait_for_all());
 		}
-	bench_report(name, bench_median(seconds[0], ROUNDS), "a bare task plus 2 us",
-		     bench_median(seconds[1], ROUNDS) + 2e-6, 1);
+	bench_report(name, bench_median(seconds[0], ROUNDS), "a bare task", bench_median(seconds[1], ROUNDS), 0);
 	MUST(starspec_array_destroy(x));
 	MUST(starspec_array_destroy(y));
 }
@@ -109,10 +113,15 @@ static void time_submission(void)
 int main(int argc, char **argv)
 {
 	bench_start(argc, argv, 1, 0);
-	MUST(starspec_set_planner(STARSPEC_PLANNER_ESTIMATE));
-	time_submission();
-	time_transform("CPU FFT 2^20", 1, 1 << 20);
-	time_transform("CPU FFT 128^3", 3, 128);
+	time_submission("submitting a known expression, one worker");
+	for (enum starspec_planner planner = STARSPEC_PLANNER_ESTIMATE; planner <= STARSPEC_PLANNER_MEASURE;
+	     planner++) {
+		time_transform("2^20", 1, 1 << 20, planner);
+		time_transform("128^3", 3, 128, planner);
+	}
+	bench_stop();
+	bench_start(argc, argv, -1, -1);
+	time_submission("submitting a known expression, nothing set");
 	bench_stop();
 	return EXIT_SUCCESS;
 }

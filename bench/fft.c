@@ -85,6 +85,7 @@ static struct {
 	struct starpu_task *starpufft_tasks[SMALL_TASKS];
 	cufftHandle plans[STARPU_NMAXWORKERS];
 	starpufft_plan starpufft;
+	double by_hand_seconds, starpufft_seconds; /* for each task */
 } small;
 
 static void plan_by_hand(void *arg)
@@ -153,16 +154,27 @@ static void small_as_group(void *arg)
 	MUST(starspec_wait());
 }
 
-static void time_small(void)
+static void create_small(void)
 {
-	if (!bench_wanted("tasks of length 1024, group of 4096"))
-		return;
 	for (size_t i = 0; i < SMALL_TASKS; i++) {
 		small.in[i] = bench_array(STARSPEC_C128, 1, &(size_t){LENGTH}, NULL, STARPU_CUDA);
 		small.out[i] = bench_array(STARSPEC_C128, 1, &(size_t){LENGTH}, NULL, STARPU_CUDA);
 		small.in_handles[i] = handle_of(small.in[i]);
 		small.out_handles[i] = handle_of(small.out[i]);
 	}
+}
+
+static void destroy_small(void)
+{
+	for (size_t i = 0; i < SMALL_TASKS; i++)
+		MUST(starspec_array_destroy(small.in[i]) || starspec_array_destroy(small.out[i]));
+}
+
+static void time_small(void)
+{
+	if (!bench_wanted("tasks of length 1024, group of 4096"))
+		return;
+	create_small();
 	starpu_execute_on_each_worker(plan_by_hand, NULL, STARPU_CUDA);
 	MUST(!(small.starpufft = starpufft_plan_dft_1d(LENGTH, STARPUFFT_FORWARD, 0)));
 
@@ -174,6 +186,9 @@ static void time_small(void)
 	bench_report("tasks of length 1024", tasks[0].seconds / SMALL_TASKS, "starpufft",
 		     tasks[2].seconds / SMALL_TASKS, 1.4);
 
+	small.by_hand_seconds = tasks[1].seconds / SMALL_TASKS;
+	small.starpufft_seconds = tasks[2].seconds / SMALL_TASKS;
+
 	small.width = SMALL_TASKS;
 	struct contender group[] = {{.run = small_as_group}, {.run = small_by_starpufft}};
 	bench_race(group, 2, 9);
@@ -182,10 +197,23 @@ static void time_small(void)
 
 	starpufft_destroy_plan(small.starpufft);
 	starpu_execute_on_each_worker(unplan_by_hand, NULL, STARPU_CUDA);
-	for (size_t i = 0; i < SMALL_TASKS; i++) {
-		MUST(starspec_array_destroy(small.in[i]));
-		MUST(starspec_array_destroy(small.out[i]));
-	}
+	destroy_small();
+}
+
+/* The baselines keep their times from the GPU alone, since idle CPU workers slow them down. */
+static void time_small_with_nothing_set(void)
+{
+	if (!small.starpufft_seconds)
+		return;
+	create_small();
+	small.width = WIDTH;
+	struct contender tasks = {.run = small_by_starspec};
+	bench_race(&tasks, 1, 9);
+	bench_report("tasks of length 1024, nothing set", tasks.seconds / SMALL_TASKS, "hand-written codelet",
+		     small.by_hand_seconds, 1 / 1.1);
+	bench_report("tasks of length 1024, nothing set", tasks.seconds / SMALL_TASKS, "starpufft",
+		     small.starpufft_seconds, 1.4);
+	destroy_small();
 }
 
 enum { OPERATIONS = 20, SEQUENCES = 100 };
@@ -236,6 +264,9 @@ int main(int argc, char **argv)
 	bench_start(argc, argv, 0, 1);
 	time_small();
 	time_sequence();
+	bench_stop();
+	bench_start(argc, argv, -1, 1);
+	time_small_with_nothing_set();
 	time_large((struct large){.name = "FFT 256^3", .shape = {256, 256, 256}});
 	time_large((struct large){.name = "FFT 512^3", .shape = {512, 512, 512}});
 	time_large((struct large){.name = "FFT 1024 x 65536 batched", .shape = {1024, 65536, 1}, .axes = 1});

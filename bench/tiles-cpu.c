@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 3, ANY_AXIS = 0, LAST_AXIS_WHOLE = 4 };
+enum { ROUNDS = 3, ANY_AXIS = 0, LAST_AXIS_WHOLE = 4, ALL_AXES_WHOLE = 7 };
 
 /* Idle workers spin, which would take the cores from FFTW's threads. */
 static void run_fftw(void *plan)
@@ -15,33 +15,37 @@ static void run_fftw(void *plan)
 	starpu_resume();
 }
 
-/* Both of starspec's tilings leave the result in FFTW's order. */
-static void race_fftw(size_t n, enum starspec_planner planner)
+/* Each of starspec's tilings leaves the result in FFTW's order. */
+static void race_fftw(size_t n)
 {
+	static const char *const tilings[] = {"untiled", "slabs", "slabs-to-rows"};
 	char name[64], row[96];
-	bool measures = planner == STARSPEC_PLANNER_MEASURE;
-	(void)snprintf(name, sizeof name, "tiles/cpu/%s/%zu", measures ? "measure" : "estimate", n);
+	(void)snprintf(name, sizeof name, "tiles/cpu/%zu", n);
 	if (!bench_wanted(name))
 		return;
 	const size_t shape[] = {n, n, n}, count = n * n * n;
 	double complex *in = host_values(count), *out = host_values(count), *expected = host_values(count);
 	starpu_pause();
 	fftw_plan_with_nthreads((int)starpu_cpu_worker_get_count());
-	fftw_plan plan = fftw_plan_dft_3d((int)n, (int)n, (int)n, in, expected, FFTW_FORWARD,
-					  measures ? FFTW_MEASURE : FFTW_ESTIMATE);
+	fftw_plan plan = fftw_plan_dft_3d((int)n, (int)n, (int)n, in, expected, FFTW_FORWARD, FFTW_MEASURE);
 	MUST(!plan);
+	/* Or starspec's estimates would draw on the baseline's measurements. */
+	fftw_forget_wisdom();
 	fill_values(in, 0, count);
 	starpu_resume();
-	MUST(starspec_set_planner(planner));
-	for (unsigned rows = 0; rows < 2; rows++) {
-		struct tiled_transform ours = {.out = register_tiled(out, shape, rows ? LAST_AXIS_WHOLE : ANY_AXIS, 0),
-					       .in = register_tiled(in, shape, ANY_AXIS, 0)};
+	for (unsigned i = 0; i < 6; i++) {
+		const unsigned tiling = i % 3, measures = i / 3;
+		const unsigned whole[][2] = {
+			{ALL_AXES_WHOLE, ALL_AXES_WHOLE}, {ANY_AXIS, ANY_AXIS}, {LAST_AXIS_WHOLE, ANY_AXIS}};
+		MUST(starspec_set_planner(measures ? STARSPEC_PLANNER_MEASURE : STARSPEC_PLANNER_ESTIMATE));
+		struct tiled_transform ours = {.out = register_tiled(out, shape, whole[tiling][0], 0),
+					       .in = register_tiled(in, shape, whole[tiling][1], 0)};
 		struct contender race[] = {{run_tiled_transform, &ours, 0}, {run_fftw, plan, 0}};
 		bench_race(race, 2, ROUNDS);
 		destroy_tiled_transform(&ours);
 		require_equal(out, expected, count);
-		(void)snprintf(row, sizeof row, "%s/%s", name, rows ? "slabs-to-rows" : "slabs");
-		bench_report(row, race[0].seconds, "threaded FFTW", race[1].seconds, 1);
+		(void)snprintf(row, sizeof row, "%s/%s/%s", name, measures ? "measure" : "estimate", tilings[tiling]);
+		bench_report(row, race[0].seconds, "threaded FFTW_MEASURE", race[1].seconds, 1);
 	}
 	MUST(starspec_set_planner(STARSPEC_PLANNER_ESTIMATE));
 	MUST(starspec_cache_clear());
@@ -93,11 +97,8 @@ int main(int argc, char **argv)
 	MUST(!fftw_init_threads());
 	bench_start(argc, argv, -1, 0);
 	measure_growth_and_memory();
-	/* Estimates first, since they would use what measuring has learnt. */
-	race_fftw(256, STARSPEC_PLANNER_ESTIMATE);
-	race_fftw(512, STARSPEC_PLANNER_ESTIMATE);
-	race_fftw(256, STARSPEC_PLANNER_MEASURE);
-	race_fftw(512, STARSPEC_PLANNER_MEASURE);
+	race_fftw(256);
+	race_fftw(512);
 	bench_stop();
 	return 0;
 }

@@ -103,7 +103,6 @@ int main(int argc, char **argv)
 {
 	const size_t lines[] = {1024, 65536, 1}, cube[] = {512, 512, 512};
 	const size_t count = cube[0] * cube[1] * cube[2];
-	MUST(setenv("STARPU_SCHED", "dmdas", 0));
 	bench_start(argc, argv, -1, 1);
 	double complex *in = host_values(count), *out = host_values(count);
 	fill_values(in, 0, count);
@@ -117,7 +116,7 @@ int main(int argc, char **argv)
 		char limit[32];
 		(void)snprintf(limit, sizeof limit, "%zu", count * sizeof *in / 4 / MEBIBYTE);
 		MUST(setenv("STARPU_LIMIT_CUDA_MEM", limit, 1));
-		bench_start(argc, argv, 0, 1);
+		bench_start(argc, argv, -1, 1);
 		race_bus_beyond_memory(out, in, cube);
 		bench_stop();
 	}

@@ -63,8 +63,10 @@ static void race_fftw(size_t n, bool transposed)
 	double complex *in = host_values(count), *out = host_values(count), *expected = host_values(count);
 	fftw_plan_with_nthreads(cores);
 	fftw_plan plan = fftw_mpi_plan_dft_3d((ptrdiff_t)n, (ptrdiff_t)n, (ptrdiff_t)n, in, expected, MPI_COMM_WORLD,
-					      FFTW_FORWARD, FFTW_ESTIMATE | (transposed ? FFTW_MPI_TRANSPOSED_OUT : 0));
+					      FFTW_FORWARD, FFTW_MEASURE | (transposed ? FFTW_MPI_TRANSPOSED_OUT : 0));
 	MUST(!plan);
+	/* Or starspec's estimates would draw on the baseline's measurements. */
+	fftw_forget_wisdom();
 	fill_values(in, (size_t)rank * count, count);
 	starspec_array_t result = register_local(out, shape);
 	struct tiled_transform ours = {.in = register_local(in, shape)};

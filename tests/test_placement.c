@@ -180,6 +180,42 @@ static void the_exported_codelets_are_placed_too(void **state)
 	destroy_samples();
 }
 
+static uint64_t workers_tasks(int id)
+{
+	struct starspec_cache_stats stats = {0};
+	return starspec_cache_get_stats(id, &stats) ? 0 : stats.tasks;
+}
+
+static void note_turn(void *buffers[], void *turn)
+{
+	(void)buffers;
+	*(atomic_ulong *)turn = 1 + workers_tasks(0);
+}
+
+/* Idle CPU workers sleep through such a run, but not past a task of the application's. */
+static void the_applications_tasks_do_not_wait_for_a_run_of_short_ones(void **state)
+{
+	enum { RUN = 8000 };
+	static struct starpu_codelet codelet = {.cpu_funcs = {note_turn}};
+	atomic_ulong turn = 0;
+	start_with(NULL);
+	starspec_array_t u = sample(STARSPEC_F64, SHAPE(2), VALUES(0, 1));
+	assert_ok(starspec_array_acquire(u, STARPU_RW));
+	for (int i = 0; i < RUN; i++)
+		assign("u += 1", u, options_of(state));
+	assert_ok(starspec_array_release(u));
+	while (workers_tasks(0) < RUN / 10)
+		usleep(100);
+	const uint64_t before = workers_tasks(0);
+	struct starpu_task *task = starpu_task_create();
+	task->cl = &codelet;
+	task->cl_arg = &turn;
+	assert_ok(starpu_task_submit(task) || starpu_task_wait_for_all());
+	assert_in_range(turn, before, before + RUN / 10);
+	expect_values("u", u, VALUES(RUN, RUN + 1));
+	destroy_samples();
+}
+
 static void the_description_says_where_and_why(void **state)
 {
 	for (int is_on = 0; is_on < 2; is_on++) {
@@ -199,11 +235,13 @@ static void the_description_says_where_and_why(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {RESTARTING(large_dependent_work_stays_on_the_gpu, on_cuda),
-					   RESTARTING(host_data_moves_only_once_that_pays, on_cuda),
-					   RESTARTING(the_applications_choice_wins, on_cuda),
-					   RESTARTING(a_gpus_tasks_keep_their_priorities_and_spread, on_cuda),
-					   RESTARTING(the_exported_codelets_are_placed_too, on_cuda),
-					   RESTARTING(the_description_says_where_and_why, on_cuda)};
+	const struct CMUnitTest tests[] = {
+		RESTARTING(large_dependent_work_stays_on_the_gpu, on_cuda),
+		RESTARTING(host_data_moves_only_once_that_pays, on_cuda),
+		RESTARTING(the_applications_choice_wins, on_cuda),
+		RESTARTING(a_gpus_tasks_keep_their_priorities_and_spread, on_cuda),
+		RESTARTING(the_exported_codelets_are_placed_too, on_cuda),
+		RESTARTING(the_applications_tasks_do_not_wait_for_a_run_of_short_ones, on_cuda),
+		RESTARTING(the_description_says_where_and_why, on_cuda)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

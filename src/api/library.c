@@ -68,9 +68,9 @@ static int start(void)
 	if (settings.report)
 		TRY(report_begin());
 	flight_init();
-	crews_init();
 	regions_reset();
 	TRY(workers_start());
+	crews_init();
 	placement_init();
 	escort_exported_codelets(escorts_are_needed());
 	return 0;

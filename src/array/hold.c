@@ -430,7 +430,7 @@ int array_reserve(const struct starspec_array *array, enum starpu_data_access_mo
 		ledger_add_datum(&trial, datum, datum->written || mode == STARPU_W ? STARPU_CPU : 0, false);
 	}
 	ledger_add_task(&trial, BACKEND_CPU, need, 0);
-	int status = ledger_check(&trial);
+	int status = idle && mode == STARPU_R && ledger_host_has_free(need.bytes) ? 0 : ledger_check(&trial);
 	if (!status && mode != STARPU_R) {
 		ledger_commit(&trial);
 		for (size_t i = 0; i < count; i++)

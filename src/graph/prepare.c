@@ -10,6 +10,9 @@
 #include "program/cost.h"
 #include "worker/crew.h"
 
+/* The part of the host's memory that a transform may take to be faster. */
+enum { SPARE_SHARE = 64 };
+
 static int rewrite(const struct program *program, struct schedule *schedule)
 {
 	const struct backend *backend = schedule->backend;
@@ -23,7 +26,8 @@ static int rewrite(const struct program *program, struct schedule *schedule)
 	TRY(legalize(&schedule->sequence, backend, program->fusion, &schedule->notes));
 	/* Tiles keep the cores busy already. */
 	if (backend->id == BACKEND_CPU && !program->is_tile)
-		TRY(spread_transforms(&schedule->sequence, backend));
+		TRY(spread_transforms(&schedule->sequence, backend,
+				      worker_kinds[BACKEND_CPU].memory_bytes / SPARE_SHARE));
 	return text_status(&schedule->notes);
 }
 

@@ -4,7 +4,8 @@
 
 #include "program/backend.h"
 
-/* The back end accepts the sequence, before and after. No temporary is added. */
-int spread_transforms(struct sequence *sequence, const struct backend *backend);
+/* The back end accepts the sequence, before and after. A long line in place may take a temporary of up to spare_bytes.
+ */
+int spread_transforms(struct sequence *sequence, const struct backend *backend, size_t spare_bytes);
 
 #endif

@@ -110,3 +110,15 @@ bool transform_is_in_place(const struct access *out, const struct access *in, un
 	}
 	return true;
 }
+
+int join_as_lines(struct sequence *sequence, unsigned first, unsigned axis)
+{
+	struct step lines = {.kind = STEP_LINES, .axis = axis};
+	size_t shape[DIMS];
+	int status = 0;
+	memcpy(shape, sequence->steps[first].shape, sizeof shape);
+	for (unsigned i = first; i < sequence->step_count && !status; i++)
+		status = step_add_part(&lines, &sequence->steps[i]);
+	sequence_truncate(sequence, first);
+	return finish_step(sequence, &lines, shape, status);
+}

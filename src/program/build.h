@@ -22,6 +22,9 @@ int add_index_test(struct step *pass, unsigned axis, size_t index, uint32_t *tru
 /* Gives a step its shape and moves it to the sequence; after a nonzero status from building it, only frees it. */
 int finish_step(struct sequence *sequence, struct step *step, const size_t shape[DIMS], int status);
 
+/* Makes the steps from number first on the parts of one step of lines, of the first one's shape. */
+int join_as_lines(struct sequence *sequence, unsigned first, unsigned axis);
+
 /* Whether a transform may run straight from in to out although they overlap. */
 bool transform_is_in_place(const struct access *out, const struct access *in, unsigned halved);
 /* The axis of a mask's lowest bit. */

@@ -64,8 +64,7 @@ static unsigned cpu_count;
 void crews_init(void)
 {
 	cpu_count = starpu_worker_get_ids_by_type(STARPU_CPU_WORKER, cpus, STARPU_NMAXWORKERS);
-	/* At that limit StarPU aborts a submission from a worker. */
-	if (!settings.helpers || getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS"))
+	if (!settings.helpers || !workers_may_send())
 		cpu_count = 0;
 }
 
@@ -119,21 +118,6 @@ static void help(void *buffers[], void *arg);
 
 static struct starpu_codelet helper_codelet = {.cpu_funcs = {help}, .name = "starspec_helper"};
 
-static void call(const struct crew *crew, int id)
-{
-	struct starpu_task *task = starpu_task_create();
-	task->cl = &helper_codelet;
-	task->execute_on_a_specific_worker = 1;
-	task->workerid = (unsigned)id;
-	task->sched_ctx = crew->context;
-	task->priority = crew->priority;
-	if (!starpu_task_submit(task))
-		return;
-	task->destroy = 0;
-	starpu_task_destroy(task);
-	hands[id].called_at = 0;
-}
-
 /* Each member calls a few workers before each portion, so the calls spread as a tree. */
 static void recruit(const struct crew *crew)
 {
@@ -147,7 +131,8 @@ static void recruit(const struct crew *crew)
 		now = now ? now : clock_nanoseconds();
 		if (idle_since + REST_NANOSECONDS < now &&
 		    atomic_compare_exchange_strong(&hand->called_at, &none, now)) {
-			call(crew, cpus[i]);
+			if (!worker_send(cpus[i], &helper_codelet, crew->context, crew->priority))
+				hand->called_at = 0;
 			wanted--;
 		}
 	}

@@ -53,6 +53,7 @@ struct ledger ledger_begin(bool idle)
 	ledger.data_bytes -= take(&removed_data);
 	ledger.small_data_bytes -= take(&removed_small_data);
 	ledger.host_bytes -= take(&removed_host);
+	ledger.may_have_spilled &= ledger.data_bytes > 0;
 	if (idle) {
 		ledger.host_bytes -= ledger.leaving_bytes;
 		ledger.leaving_bytes = 0;
@@ -154,7 +155,10 @@ static int check_host(const struct ledger *trial)
 	const struct peak *peak = &trial->peak[BACKEND_CPU];
 	const size_t kept = kept_bytes(trial, BACKEND_CPU);
 	const size_t unusable = kept - min_size(kept, trial->small_data_bytes) + spare_bytes[BACKEND_CPU];
-	const size_t data = min_size(max_size(trial->host_bytes, spilled_bytes(trial)), trial->data_bytes);
+	const size_t spilled = spilled_bytes(trial);
+	/* The host cannot send data back to a GPU to make room. */
+	const bool holds_all = peak->bytes && (spilled || trial->may_have_spilled);
+	const size_t data = min_size(holds_all ? SIZE_MAX : max_size(trial->host_bytes, spilled), trial->data_bytes);
 	const size_t needed = data + peak->passing_bytes + unusable;
 	if (needed <= host_limit || !(data + peak->passing_bytes))
 		return 0;
@@ -182,9 +186,16 @@ int ledger_check(const struct ledger *trial)
 	return check_host(trial);
 }
 
+bool ledger_host_has_free(size_t bytes)
+{
+	const size_t chunk = worker_kinds[BACKEND_CUDA].in_chunks ? GPU_CHUNK_BYTES : 0;
+	return starpu_memory_get_available(STARPU_MAIN_RAM) >= (starpu_ssize_t)(bytes + chunk);
+}
+
 void ledger_commit(const struct ledger *trial)
 {
 	ledger = *trial;
+	ledger.may_have_spilled |= spilled_bytes(trial) > 0;
 	for (unsigned b = 0; b < BACKEND_COUNT; b++)
 		atomic_store_explicit(&peak_bytes[b], trial->peak[b].bytes + kept_bytes(trial, b),
 				      memory_order_relaxed);

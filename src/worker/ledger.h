@@ -21,8 +21,9 @@ struct peak {
 struct ledger {
 	uint64_t trial;
 	size_t data_bytes, small_data_bytes, largest_bytes;
-	size_t host_bytes;    /* of the data that may have come to the host */
-	size_t leaving_bytes; /* of that, what the submitted tasks take to a GPU */
+	size_t host_bytes;     /* of the data that may have come to the host */
+	size_t leaving_bytes;  /* of that, what the submitted tasks take to a GPU */
+	bool may_have_spilled; /* from a GPU, so that any data may be on the host */
 	size_t chunked_bytes[BACKEND_COUNT];
 	struct peak peak[BACKEND_COUNT];
 };
@@ -35,6 +36,8 @@ void ledger_add_task(struct ledger *trial, enum backend_id backend, struct peak 
 /* The bytes of a kind's memory that no large buffer can have. */
 size_t ledger_unusable_bytes(const struct ledger *trial, enum backend_id backend);
 int ledger_check(const struct ledger *trial);
+/* Whether the host has this much free at this moment. */
+bool ledger_host_has_free(size_t bytes);
 /* Makes a trial count. Each of its data must be confirmed too. */
 void ledger_commit(const struct ledger *trial);
 void ledger_confirm(struct datum *datum);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/settings.h"
+#include "worker/nap.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -10,6 +11,8 @@
 
 /* A scheduler with models tries each kind of worker ten times. From here on that costs too much. */
 static const double LONG_TASK_SECONDS = 200e-6;
+/* Beside a longer task on a GPU, what the host adds to it is too little to send cores to sleep for. */
+static const double SHORT_TASK_SECONDS = 300e-6;
 static const uint32_t BOTH = STARPU_CPU | STARPU_CUDA;
 
 enum reason { BY_REQUEST, BY_SPEED, BY_QUEUE, BY_DATA, BY_LATER_TASKS, BY_SCHEDULER, REASON_COUNT };
@@ -37,6 +40,7 @@ static bool is_on;
 static uint64_t all_gpu_nodes;
 static _Atomic uint64_t last_end[STARPU_MAXNODES], tally[COUNT_OF(places)][REASON_COUNT];
 static _Atomic int64_t pinned_load[STARPU_NMAXWORKERS];
+static atomic_int unplaced_tasks;
 
 static uint64_t gpu_node_of(unsigned id)
 {
@@ -153,6 +157,10 @@ static void follow(struct placing *placing, const struct forecast *forecast, str
 		add_load(placing, STARPU_MAIN_RAM, timing_seconds(&cpu->alone));
 	else if (choice.where == STARPU_CUDA)
 		add_load(placing, forecast->node, forecast->fetch[BACKEND_CUDA] + forecast->run[BACKEND_CUDA]);
+	else
+		unplaced_tasks++;
+	if (choice.where == STARPU_CPU || (choice.where == BOTH && forecast_gain(forecast) < 0))
+		naps_end();
 	if (choice.where != STARPU_CPU && forecast->fetch[BACKEND_CUDA] == 0)
 		placing->ready_at = clock_nanoseconds();
 	if (choice.reason == BY_REQUEST || choice.where == BOTH)
@@ -215,6 +223,10 @@ static void observe_gpu(const struct placing *placing, unsigned node)
 	const uint64_t start = before > placing->ready_at ? before : placing->ready_at;
 	if (placing->ready_at && now > start)
 		timing_observe(&placing->program->schedule[BACKEND_CUDA]->alone, 1e-9 * (double)(now - start));
+	int ready = unplaced_tasks;
+	for (uint64_t nodes = all_gpu_nodes; nodes; nodes &= nodes - 1)
+		ready += backlogs[__builtin_ctzll(nodes)].tasks;
+	naps_note_gpu_task(placing->ready_at && 1e-9 * (double)(now - start) < SHORT_TASK_SECONDS, ready);
 }
 
 void placement_end(struct placing *placing, struct starpu_task *task, bool has_run)
@@ -222,9 +234,13 @@ void placement_end(struct placing *placing, struct starpu_task *task, bool has_r
 	const int id = has_run && placing->program ? starpu_worker_get_id() : -1;
 	if (id >= 0 && workers[id].driver == gpu_driver)
 		observe_gpu(placing, starpu_worker_get_memory_node((unsigned)id));
+	else if (id >= 0)
+		naps_end();
 	if (placing->is_placed) {
 		backlogs[placing->node].nanoseconds -= placing->load;
 		backlogs[placing->node].tasks--;
+	} else if (placing->program) {
+		unplaced_tasks--;
 	}
 	if (placing->has_worker) {
 		pinned_load[task->workerid] -= placing->load;

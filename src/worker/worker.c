@@ -11,6 +11,8 @@
 struct worker workers[STARPU_NMAXWORKERS];
 struct worker_kind worker_kinds[BACKEND_COUNT];
 
+static bool has_task_limit;
+
 struct visit {
 	int (*function)(struct worker *worker, void *arg);
 	void *arg;
@@ -98,6 +100,7 @@ int workers_start(void)
 {
 	static pthread_once_t probed = PTHREAD_ONCE_INIT;
 	pthread_once(&probed, probe_machine);
+	has_task_limit = getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS") != NULL;
 	int status = gpus_open();
 	if (!status)
 		status = run_visit(0, &(struct visit){.function = start, .unstarted = true});
@@ -144,6 +147,26 @@ bool worker_may_run(int id, struct starpu_task *task)
 {
 	return workers[id].driver && starpu_worker_can_execute_task((unsigned)id, task, 0) &&
 	       starpu_sched_ctx_contains_worker(id, task_context(task));
+}
+
+bool workers_may_send(void)
+{
+	return !has_task_limit;
+}
+
+bool worker_send(int id, struct starpu_codelet *codelet, unsigned context, int priority)
+{
+	struct starpu_task *task = starpu_task_create();
+	task->cl = codelet;
+	task->execute_on_a_specific_worker = 1;
+	task->workerid = (unsigned)id;
+	task->sched_ctx = context;
+	task->priority = priority;
+	if (!starpu_task_submit(task))
+		return true;
+	task->destroy = 0;
+	starpu_task_destroy(task);
+	return false;
 }
 
 int worker_current(struct worker **worker)

@@ -52,6 +52,11 @@ unsigned task_context(const struct starpu_task *task);
 /* Whether a started worker is in the task's context, and allowed by its fields. */
 bool worker_may_run(int id, struct starpu_task *task);
 
+/* Whether workers may submit tasks. At STARPU_LIMIT_MAX_SUBMITTED_TASKS, StarPU would abort them. */
+bool workers_may_send(void);
+/* Submits a task with no data to one worker. False if StarPU refuses it. */
+bool worker_send(int id, struct starpu_codelet *codelet, unsigned context, int priority);
+
 /* The worker that runs the calling codelet; an error anywhere else. */
 int worker_current(struct worker **worker);
 /* On a worker, or in a task's callback, where a blocking call gets -EDEADLK. */

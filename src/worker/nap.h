@@ -1,0 +1,15 @@
+/*
+ * Idle CPU workers spin, and where they share physical cores with the thread that drives a GPU, as in most virtual
+ * machines, they slow it by half. So they are sent to sleep during a long run of short tasks that all go to GPUs.
+ */
+#ifndef STARSPEC_WORKER_NAP_H
+#define STARSPEC_WORKER_NAP_H
+
+#include <stdbool.h>
+
+/* At the end of a GPU's task. ready counts the library's ready and running tasks, this one included. */
+void naps_note_gpu_task(bool is_short, int ready);
+/* There is work for a CPU. */
+void naps_end(void);
+
+#endif

@@ -153,9 +153,10 @@ static size_t spilled_bytes(const struct ledger *trial)
 static int check_host(const struct ledger *trial)
 {
 	const struct peak *peak = &trial->peak[BACKEND_CPU];
-	const size_t kept = kept_bytes(trial, BACKEND_CPU);
-	const size_t unusable = kept - min_size(kept, trial->small_data_bytes) + spare_bytes[BACKEND_CPU];
 	const size_t spilled = spilled_bytes(trial);
+	const size_t kept = max_size(kept_bytes(trial, BACKEND_CPU),
+				     spilled || trial->may_have_spilled ? kept_bytes(trial, BACKEND_CUDA) : 0);
+	const size_t unusable = kept - min_size(kept, trial->small_data_bytes) + spare_bytes[BACKEND_CPU];
 	/* The host cannot send data back to a GPU to make room. */
 	const bool holds_all = peak->bytes && (spilled || trial->may_have_spilled);
 	const size_t data = min_size(holds_all ? SIZE_MAX : max_size(trial->host_bytes, spilled), trial->data_bytes);

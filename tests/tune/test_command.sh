@@ -49,6 +49,7 @@ case_bad_usage_names_the_fault() {
 		--vary A=1,,2 true
 		--vary A;B=1 true
 		--metric ( true
+		--maximize true
 		--fft 0
 		--fft 8x
 		--fft 99999999999999999999
@@ -74,7 +75,7 @@ case_finds_the_noisy_optimum() {
 		export STARPU_NWORKER_PER_CUDA=4
 	EOF
 	has err 'no GPU'
-	has err ' 2\.[3-6].x as fast as the default, in 3 fresh runs'
+	has err ' 2\.[3-6].x as fast as the default\. The gain held in 3 fresh runs'
 }
 
 case_table_marks_the_choice() {
@@ -84,6 +85,25 @@ case_table_marks_the_choice() {
 	has out '^  1 +lws +20 .* 1\.00x  \(default\)$'
 	has out '^Use STARPU_SCHED=dmdas: 4\.00x'
 	[[ $(<err) != *$'\r'* ]]
+}
+
+case_a_rate_is_maximized() {
+	needs jq xmllint
+	local rates='case $STARPU_SCHED in dmdas) echo 5 ;; eager) echo 80 ;; *) echo 20 ;; esac'
+	tune 0 --maximize --metric '[0-9]+' --plot chart.svg -- sh -c "$rates"
+	has out '^\* 1 +eager +80 .* 4\.00x$'
+	has out 'higher is better'
+	has out '^Use STARPU_SCHED=eager: 4\.00x'
+	xmllint --noout chart.svg
+	has chart.svg '>speed-up<'
+	tune 0 --json --maximize --metric '[0-9]+' -- sh -c "$rates"
+	holds '.better == "higher" and .settings[0].median == 80 and .trials[0].value == 20'
+}
+
+case_a_faster_row_says_why_it_lost() {
+	tune 0 --metric '[0-9]+' -- sh -c 'if [ "$STARPU_SCHED" = eager ]; then echo 990; else echo 1000; fi'
+	has out 'eager +990 .*\(ties with \*\)$'
+	has out '^Keep the default'
 }
 
 case_wall_time_is_the_last_resort() {

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 enum { SEEDS = 200, SWEEP_REPEATS = 3 };
-enum { WORKERS, THREADS, PIPELINE, SCHEDULER };
+enum { CPUS, WORKERS, THREADS, PIPELINE, SCHEDULER };
 
 static const struct machine ONE_GPU = {.cores = 16, .gpus = 1, .workers = {15, 1}};
 
@@ -251,6 +251,23 @@ static void workers_are_tried_again_under_a_better_scheduler(void **state)
 			SEEDS, SEEDS);
 }
 
+static double without_cpus(const struct space *space, const struct trial *trial, const struct setting *setting)
+{
+	(void)trial;
+	return setting_number(space, setting, "STARPU_NCPU", 15) ? 1 : 0.5;
+}
+
+static void a_noisy_machine_gets_the_runs_that_it_needs(void **state)
+{
+	(void)state;
+	struct simulation simulation = {.cost = without_cpus, .noise = 0.6, .trial_seconds = 0.2};
+	int found = 0;
+	for (int seed = 0; seed < SEEDS / 5; seed++)
+		found += choice_of(simulate(&simulation, seed))->choice[CPUS];
+	assert_in_range(found, 0.95 * SEEDS / 5, SEEDS / 5);
+	finish(&simulation);
+}
+
 static double fluke(const struct space *space, const struct trial *trial, const struct setting *setting)
 {
 	(void)space;
@@ -328,8 +345,8 @@ static void threads_never_outnumber_cores(void **state)
 {
 	(void)state;
 	/* Four worker counts on one thread, and those of 2, 4 and 8 that fit with a thread each; 3 pipelines, 3
-	 * schedulers. */
-	assert_int_equal(size_on(ONE_GPU), (4 + 3) * 9);
+	 * schedulers; all that with CPU workers, if there are any, and without. */
+	assert_int_equal(size_on(ONE_GPU), 2 * (4 + 3) * 9);
 	assert_int_equal(size_on((struct machine){.cores = 4, .gpus = 1}), (4 + 2) * 9);
 	assert_int_equal(size_on((struct machine){.cores = 4, .gpus = 2}), (4 + 1) * 9);
 	assert_int_equal(size_on((struct machine){.cores = 1, .gpus = 2}), 4 * 9);
@@ -338,14 +355,14 @@ static void threads_never_outnumber_cores(void **state)
 	assert_int_equal(size_on((struct machine){.cores = 2, .workers = {2, 0}}), 2 * 3);
 
 	assert_int_equal(setenv("STARPU_NCPU", "13", 1), 0);
-	assert_int_equal(size_on(ONE_GPU), (4 + 1) * 9);
+	assert_int_equal(size_on(ONE_GPU), (4 + 1) * 9 + (4 + 3) * 9);
 }
 
 static void the_two_thread_modes_are_never_mixed(void **state)
 {
 	(void)state;
 	assert_int_equal(setenv("STARPU_CUDA_THREAD_PER_DEV", "1", 1), 0);
-	assert_int_equal(size_on(ONE_GPU), 4 * 9);
+	assert_int_equal(size_on(ONE_GPU), 2 * 4 * 9);
 }
 
 static int clear_environment(void **state)
@@ -375,6 +392,7 @@ int main(void)
 		TEST(most_random_programs_are_tuned_to_five_percent),
 		TEST(a_gain_of_seven_percent_is_found),
 		TEST(workers_are_tried_again_under_a_better_scheduler),
+		TEST(a_noisy_machine_gets_the_runs_that_it_needs),
 		TEST(a_winner_that_does_not_repeat_is_refuted),
 		TEST(a_setting_that_ever_crashes_is_not_chosen),
 		TEST(poor_settings_run_once_and_models_are_warmed_first),

@@ -27,7 +27,7 @@ static void put_setting(FILE *out, const struct search *search, int candidate)
 	fputc('}', out);
 }
 
-static void put_candidates(FILE *out, const struct search *search)
+static void put_candidates(FILE *out, const struct search *search, enum source source)
 {
 	const struct record *record = &search->record;
 	int count, *ranking = record_ranking(record, &count);
@@ -37,9 +37,11 @@ static void put_candidates(FILE *out, const struct search *search)
 		fprintf(out, "%s\n    {\"setting\": ", i ? "," : "");
 		put_setting(out, search, ranking[i]);
 		put_number(out, "runs", summary.count);
-		put_number(out, "median", summary.median);
-		put_number(out, "lowest", summary.lowest);
-		put_number(out, "highest", summary.highest);
+		put_number(out, "median", report_value(source, summary.median));
+		put_number(out, "lowest",
+			   fmin(report_value(source, summary.lowest), report_value(source, summary.highest)));
+		put_number(out, "highest",
+			   fmax(report_value(source, summary.lowest), report_value(source, summary.highest)));
 		put_number(out, "speed_up", record_speed_up(record, ranking[i], PHASES_TIMED));
 		put_text(out, "problem", fault < 0 ? NULL : record->trials[fault].problem);
 		fputc('}', out);
@@ -47,7 +49,7 @@ static void put_candidates(FILE *out, const struct search *search)
 	free(ranking);
 }
 
-static void put_trials(FILE *out, const struct search *search)
+static void put_trials(FILE *out, const struct search *search, enum source source)
 {
 	static const char *const phases[] = {
 		[PHASE_WARM_UP] = "warm-up", [PHASE_SEARCH] = "search", [PHASE_CONFIRM] = "confirm"};
@@ -61,7 +63,7 @@ static void put_trials(FILE *out, const struct search *search)
 		put_setting(out, search, trial->candidate);
 		put_text(out, "phase", phases[trial->phase]);
 		put_text(out, "outcome", outcomes[trial->outcome]);
-		put_number(out, "value", trial->outcome == TRIAL_OK ? trial->value : NAN);
+		put_number(out, "value", trial->outcome == TRIAL_OK ? report_value(source, trial->value) : NAN);
 		put_number(out, "wall_seconds", trial->wall_seconds);
 		put_number(out, "cpu_workers", trial->workers.cpu < 0 ? NAN : (double)trial->workers.cpu);
 		put_number(out, "cuda_workers", trial->workers.cuda < 0 ? NAN : (double)trial->workers.cuda);
@@ -86,6 +88,7 @@ void report_json(FILE *out, const struct report *report)
 	}
 	fprintf(out, "],\n  \"cores\": %d, \"gpus\": %d", search->space->machine.cores, search->space->machine.gpus);
 	put_text(out, "figure", report_source_name(report->source));
+	put_text(out, "better", report->source == SOURCE_RATE ? "higher" : "lower");
 	put_number(out, "noise", record_noise(&search->record));
 	put_number(out, "seconds", search->spent);
 	fprintf(out, ", \"complete\": %s,\n  \"choice\": ", search->cut_short ? "false" : "true");
@@ -98,8 +101,8 @@ void report_json(FILE *out, const struct report *report)
 	put_text(out, "advice", advice);
 	free(advice);
 	fputs(",\n  \"settings\": [", out);
-	put_candidates(out, search);
+	put_candidates(out, search, report->source);
 	fputs("\n  ],\n  \"trials\": [", out);
-	put_trials(out, search);
+	put_trials(out, search, report->source);
 	fputs("\n  ]\n}\n", out);
 }

@@ -10,8 +10,8 @@
 static const char HELP[] = "Usage: starspec-tune [OPTION...] -- PROGRAM [ARGUMENT...]\n"
 			   "       starspec-tune [OPTION...] --fft SHAPE\n"
 			   "\n"
-			   "Finds the StarPU settings under which a program runs fastest: the workers a GPU, their\n"
-			   "threads, the pipeline and the scheduler; with no GPU, the CPU workers and the scheduler.\n"
+			   "Finds the StarPU settings under which a program runs fastest: the CPU workers and the\n"
+			   "scheduler; with a GPU, also its workers, their threads and the pipeline.\n"
 			   "\n"
 			   "Examples:\n"
 			   "  starspec-tune -- ./my-simulation --steps 20\n"
@@ -23,6 +23,7 @@ static const char HELP[] = "Usage: starspec-tune [OPTION...] -- PROGRAM [ARGUMEN
 			   "  --vary NAME=A,B,...  also search this variable, or replace the values of a usual one\n"
 			   "  --metric REGEX       minimise the number that this captures from the output; otherwise\n"
 			   "                       the region that the program marks, or else its wall time\n"
+			   "  --maximize           the metric is a rate: higher is better\n"
 			   "  --budget SECONDS     for all trials together (default: 60)\n"
 			   "  --timeout SECONDS    for one trial (default: 5 times the first run, and at least 10)\n"
 			   "\n"
@@ -43,11 +44,29 @@ static const char HELP[] = "Usage: starspec-tune [OPTION...] -- PROGRAM [ARGUMEN
 			   "Exit status: 0 with advice, 1 if no trial succeeded, 2 for bad usage, 130 after Ctrl-C.\n";
 
 /* In the order of LONG_OPTIONS. Those from TYPE to ON describe the workload. */
-enum option_id { VARY, METRIC, BUDGET, TIMEOUT, FFT, TYPE, BATCH, TASKS, DATA, ON, ENV, JSON, PLOT, USAGE, RELEASE };
+enum option_id {
+	VARY,
+	METRIC,
+	MAXIMIZE,
+	BUDGET,
+	TIMEOUT,
+	FFT,
+	TYPE,
+	BATCH,
+	TASKS,
+	DATA,
+	ON,
+	ENV,
+	JSON,
+	PLOT,
+	USAGE,
+	RELEASE
+};
 
 static const struct option LONG_OPTIONS[] = {
 	{"vary", required_argument, NULL, VARY},
 	{"metric", required_argument, NULL, METRIC},
+	{"maximize", no_argument, NULL, MAXIMIZE},
 	{"budget", required_argument, NULL, BUDGET},
 	{"timeout", required_argument, NULL, TIMEOUT},
 	{"fft", required_argument, NULL, FFT},
@@ -145,6 +164,9 @@ static const char *parse_option(struct options *options, enum option_id id, char
 		return space_check_variation(text);
 	case METRIC:
 		return parse_metric(options, text);
+	case MAXIMIZE:
+		options->maximizes = true;
+		return NULL;
 	case BUDGET:
 	case TIMEOUT:
 		return parse_positive(text, id == BUDGET ? &options->budget : &options->timeout)
@@ -166,6 +188,8 @@ static const char *parse_option(struct options *options, enum option_id id, char
 
 static const char *check_combination(struct options *options, bool describes_workload)
 {
+	if (options->maximizes && !options->has_metric)
+		return "--maximize needs --metric, since a time is better when it is lower";
 	if (options->workload.ndim) {
 		if (options->program)
 			return "give either --fft or a program, not both";

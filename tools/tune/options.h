@@ -14,7 +14,7 @@ struct options {
 	struct workload workload;
 	char *variations[MAX_PARAMETERS];
 	int variation_count;
-	bool has_metric;
+	bool has_metric, maximizes;
 	regex_t metric;
 	double budget, timeout;
 	enum format format;

@@ -109,6 +109,14 @@ static void draw_axis(const struct chart *chart)
 	free(caption);
 }
 
+static void draw_headings(const struct chart *chart)
+{
+	static const char style[] = "text-anchor=\"end\" fill=\"#5b6069\"";
+	put_text(chart->out, BARS_LEFT - 10, chart->top - 8, style, "setting", LABEL_LETTERS);
+	put_text(chart->out, BARS_LEFT + BARS_WIDTH + 55, chart->top - 8, style, "speed-up", LABEL_LETTERS);
+	put_text(chart->out, WIDTH - MARGIN, chart->top - 8, style, "median", LABEL_LETTERS);
+}
+
 static void draw_bar(const struct chart *chart, int candidate, double middle, const char *weight)
 {
 	double median = record_summary(chart->record, candidate, PHASES_TIMED).median,
@@ -172,7 +180,7 @@ void report_plot(FILE *out, const struct report *report)
 	char *title = report_title(report), *advice = report_advice(report);
 	choose_rows(&chart);
 	choose_scale(&chart);
-	chart.top = 58 + LINE_HEIGHT * draw_advice(NULL, advice);
+	chart.top = 58 + ROW_HEIGHT + LINE_HEIGHT * draw_advice(NULL, advice);
 	chart.bottom = chart.top + ROW_HEIGHT * chart.row_count;
 	int height = chart.bottom + 54;
 
@@ -187,6 +195,7 @@ void report_plot(FILE *out, const struct report *report)
 	draw_advice(out, advice);
 	if (report->search->verdict != VERDICT_NONE)
 		draw_axis(&chart);
+	draw_headings(&chart);
 	for (int row = 0; row < chart.row_count; row++)
 		draw_row(&chart, row);
 	if (chart.has_default)

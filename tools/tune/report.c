@@ -11,15 +11,20 @@ const char *report_source_name(enum source source)
 {
 	static const char *const names[] = {
 		[SOURCE_UNKNOWN] = "unknown", [SOURCE_METRIC] = "metric",      [SOURCE_REGION] = "marked region",
-		[SOURCE_WALL] = "wall time",  [SOURCE_TASK] = "time per task",
+		[SOURCE_WALL] = "wall time",  [SOURCE_TASK] = "time per task", [SOURCE_RATE] = "metric",
 	};
 	return names[source];
 }
 
+double report_value(enum source source, double value)
+{
+	return source == SOURCE_RATE ? 1 / value : value;
+}
+
 char *report_figure(enum source source, double value)
 {
-	if (source == SOURCE_METRIC)
-		return format_text("%.4g", value);
+	if (source == SOURCE_METRIC || source == SOURCE_RATE)
+		return format_text("%.4g", report_value(source, value));
 	if (value < 1e-3)
 		return format_text("%.4g us", 1e6 * value);
 	return value < 1 ? format_text("%.4g ms", 1e3 * value) : format_text("%.4g s", value);
@@ -42,9 +47,9 @@ static char *advise_change(const struct search *search)
 	char *setting = setting_describe(search->space, &record->candidates[search->choice].setting, false), *advice;
 	if (search->verdict == VERDICT_CONFIRMED) {
 		int runs = record_summary(record, search->choice, PHASE_CONFIRM).count;
-		advice =
-			format_text("Use %s: %.2fx as fast as the default, in %d fresh run%s of each.", setting,
-				    record_speed_up(record, search->choice, PHASE_CONFIRM), runs, runs == 1 ? "" : "s");
+		advice = format_text("Use %s: %.2fx as fast as the default. The gain held in %d fresh run%s of each.",
+				     setting, record_speed_up(record, search->choice, PHASES_TIMED), runs,
+				     runs == 1 ? "" : "s");
 	} else if (!record_is_sound(record, DEFAULT_CANDIDATE)) {
 		advice = format_text("Use %s: the default failed, and this is the best of the rest.", setting);
 	} else {
@@ -109,6 +114,17 @@ static void print_figures(FILE *out, const struct report *report, int candidate)
 		fprintf(out, "  %8s", "-");
 }
 
+/* Why a row that looks faster than the choice is not it. */
+static const char *remark_on(const struct search *search, int candidate)
+{
+	const struct record *record = &search->record;
+	if (!record_is_sound(record, candidate) || search->verdict == VERDICT_NONE ||
+	    !(record_summary(record, candidate, PHASES_TIMED).median <
+	      record_summary(record, search->choice, PHASES_TIMED).median))
+		return "";
+	return search->verdict == VERDICT_REFUTED ? "  (not confirmed)" : "  (ties with *)";
+}
+
 static void print_row(FILE *out, const struct report *report, int index)
 {
 	const struct search *search = report->search;
@@ -121,7 +137,7 @@ static void print_row(FILE *out, const struct report *report, int index)
 		print_figures(out, report, index);
 	else
 		fputs(search->record.trials[candidate->fault].problem, out);
-	fputs(index == DEFAULT_CANDIDATE ? "  (default)\n" : "\n", out);
+	fprintf(out, "%s%s\n", index == DEFAULT_CANDIDATE ? "  (default)" : "", remark_on(search, index));
 }
 
 static void print_rows(FILE *out, const struct report *report)
@@ -145,9 +161,9 @@ void report_table(FILE *out, const struct report *report)
 	const struct search *search = report->search;
 	print_rows(out, report);
 	if (search->verdict != VERDICT_NONE)
-		fprintf(out, "Figure: %s, lower is better. %d trials in %.1f s; noise %.1f%%.\n",
-			report_source_name(report->source), search->record.trial_count, search->spent,
-			100 * record_noise(&search->record));
+		fprintf(out, "Figure: %s, %s is better. %d trials in %.1f s; noise %.1f%%.\n",
+			report_source_name(report->source), report->source == SOURCE_RATE ? "higher" : "lower",
+			search->record.trial_count, search->spent, 100 * record_noise(&search->record));
 	char *advice = report_advice(report);
 	fprintf(out, "%s\n", advice);
 	free(advice);

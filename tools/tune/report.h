@@ -21,7 +21,9 @@ void report_plot(FILE *out, const struct report *report);
 
 char *report_advice(const struct report *report);
 char *report_title(const struct report *report);
-/* A figure with its unit, if it has one. */
+/* A trial's value as the program gave it. */
+double report_value(enum source source, double value);
+/* The same with its unit, if it has one. */
 char *report_figure(enum source source, double value);
 const char *report_source_name(enum source source);
 

@@ -64,6 +64,8 @@ static char *take_figure(struct runner *runner, const struct observation *seen, 
 		if (!parse_positive(seen->captured, &trial->value))
 			return format_text("--metric captured '%.40s', which is not a number above zero",
 					   seen->captured);
+		if (runner->source == SOURCE_RATE)
+			trial->value = 1 / trial->value;
 		return NULL;
 	}
 	if (runner->source == SOURCE_UNKNOWN)

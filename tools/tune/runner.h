@@ -6,7 +6,14 @@
 
 #include <regex.h>
 
-enum source { SOURCE_UNKNOWN, SOURCE_METRIC, SOURCE_REGION, SOURCE_WALL, SOURCE_TASK };
+enum source {
+	SOURCE_UNKNOWN,
+	SOURCE_METRIC,
+	SOURCE_RATE,
+	/* a metric that is better when higher; trials hold its reciprocal */ SOURCE_REGION,
+	SOURCE_WALL,
+	SOURCE_TASK
+};
 
 struct runner {
 	char *const *command;

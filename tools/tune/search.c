@@ -2,7 +2,8 @@
  * A descent tries each parameter's values once around the current setting; coupled parameters go through all their
  * combinations. The search then widens to other combinations of the values that did well. A race repeats the settings
  * that noise could still make the best, and alternates with descents until its winner has no untried neighbour.
- * Last, the winner meets the default in fresh runs, since the best of many noisy figures is always flattered.
+ * While there is time, whatever might still beat that winner runs again. Last, the winner meets the default in fresh
+ * runs, since the best of many noisy figures is always flattered.
  */
 #include "search.h"
 
@@ -15,6 +16,8 @@
 #include <string.h>
 
 enum { MIN_REPEATS = 3, MAX_REPEATS = 7, RACE_WIDTH = 4 };
+/* On a noisy machine, this many runs of one setting, and of all, may be needed to tell. */
+enum { MOST_RUNS = 50, MOST_TRIALS = 1000 };
 /* However few settings there are, this many trials may follow the first descent. The last are kept for confirming. */
 enum { LATER_TRIALS = 45, CONFIRM_TRIALS = 8 };
 
@@ -242,10 +245,42 @@ static int choose(const struct search *search)
 	return choice;
 }
 
+static bool might_beat(const struct search *search, struct summary rival, struct summary choice)
+{
+	return log(choice.median / rival.median) + SIGNIFICANT * standard_error(search, rival.count, choice.count) >
+	       RESOLUTION;
+}
+
+/* The fastest rivals go first. A third of the time that is left stays for the confirmation. */
+static void settle(struct search *search)
+{
+	const double kept_seconds = seconds_left(search, PHASE_SEARCH) / 3 + expected_seconds(search);
+	search->most_trials = search->record.trial_count + MOST_TRIALS;
+	for (int repeated = 1; repeated && !search->cut_short;) {
+		const int choice = choose(search);
+		int count, *ranking = record_ranking(&search->record, &count);
+		repeated = 0;
+		for (int i = 0; choice >= 0 && i < count && repeated < RACE_WIDTH && !has_failed(search, choice) &&
+				seconds_left(search, PHASE_SEARCH) > kept_seconds;
+		     i++) {
+			const struct summary rival = summary_of(search, ranking[i]),
+					     chosen = summary_of(search, choice);
+			const bool rival_runs = rival.count <= chosen.count;
+			if (ranking[i] != choice && !has_failed(search, ranking[i]) &&
+			    might_beat(search, rival, chosen) && (rival_runs ? rival : chosen).count < MOST_RUNS)
+				repeated += run_trial(search, rival_runs ? ranking[i] : choice, PHASE_SEARCH);
+		}
+		free(ranking);
+	}
+	search->most_trials += 2 * MOST_RUNS;
+}
+
+/* It goes on until the gain is certain, or half of what the search saw has become unlikely. */
 static enum verdict confirm(struct search *search, int winner)
 {
 	enum verdict verdict = VERDICT_UNCONFIRMED;
-	for (int pairs = 1; pairs <= MAX_REPEATS; pairs++) {
+	const double seen = log(record_speed_up(&search->record, winner, PHASE_SEARCH));
+	for (int pairs = 1; pairs <= MOST_RUNS; pairs++) {
 		int order[] = {winner, DEFAULT_CANDIDATE};
 		for (int i = 0; i < 2; i++)
 			if (has_failed(search, DEFAULT_CANDIDATE) || has_failed(search, winner) ||
@@ -260,7 +295,8 @@ static enum verdict confirm(struct search *search, int winner)
 			verdict = VERDICT_CONFIRMED;
 		else
 			verdict = pairs < MIN_REPEATS ? VERDICT_UNCONFIRMED : VERDICT_REFUTED;
-		if (pairs >= MIN_REPEATS && (faster || !is_slower(search, usual, tuned, 0)))
+		const double hoped = log(usual.median / tuned.median) + LIKELY * standard_error(search, pairs, pairs);
+		if (pairs >= MIN_REPEATS && (faster || hoped < fmax(seen / 2, TIE)))
 			break;
 	}
 	return verdict;
@@ -302,5 +338,6 @@ void search_run(struct search *search)
 		if (centre >= 0)
 			descend(search, centre);
 	}
+	settle(search);
 	conclude(search);
 }

@@ -72,6 +72,10 @@ static struct parameter *add_parameter(struct space *space, const char *name, co
 
 static void add_gpu_parameters(struct space *space)
 {
+	/* Idle CPU workers can slow a GPU's tasks a hundredfold, which would hide every other effect. */
+	char *usual = format_text("%d", space->machine.workers.cpu);
+	add_parameter(space, CPU_WORKERS, "cpus", usual, "0");
+	free(usual);
 	add_parameter(space, WORKERS, "workers", "1", "1,2,4,8");
 	/* StarPU aborts when it is given both thread modes. */
 	if (!getenv("STARPU_CUDA_THREAD_PER_DEV"))

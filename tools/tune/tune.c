@@ -115,7 +115,7 @@ int tune_run(struct tuning *tuning, const struct options *options, int argc, cha
 				  .workspace = workspace};
 	if (options->has_metric) {
 		runner->metric = &options->metric;
-		runner->source = own_command ? SOURCE_TASK : SOURCE_METRIC;
+		runner->source = own_command ? SOURCE_TASK : options->maximizes ? SOURCE_RATE : SOURCE_METRIC;
 	}
 	/* The workload calibrates its models itself, before it starts the clock. */
 	tuning->search = (struct search){.space = &tuning->space,

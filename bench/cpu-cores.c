@@ -63,7 +63,7 @@ int main(int argc, char **argv)
 			continue;
 		double best = INFINITY;
 		untiled[t] = measure(&tasks[t], 1, ROUNDS);
-		for (size_t tiles = 16; tiles <= (tasks[t].is_flow ? 64 : 32); tiles *= 2)
+		for (size_t tiles = 16; tiles <= 32; tiles *= 2)
 			best = fmin(best, measure(&tasks[t], tiles, tasks[t].is_flow ? 3 : ROUNDS));
 		bench_report(tasks[t].name, untiled[t], "the best tiling", best, tasks[t].has_target);
 	}

@@ -12,7 +12,7 @@ static const struct step_runner call_runner = {.run = run_call};
 static struct rates rates(void)
 {
 	return (struct rates){
-		.bytes_per_second = 20e9, .flops_per_second = 12e9, .step_seconds = 0.3e-6, .task_seconds = 3e-6};
+		.bytes_per_second = 15e9, .flops_per_second = 7e9, .step_seconds = 0.3e-6, .task_seconds = 3e-6};
 }
 
 const struct backend cpu_backend = {

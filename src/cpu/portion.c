@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A portion lasts long enough to hide its start, and a step must be worth calling other cores for. */
-static const double PORTION_SECONDS = 6e-6, LEAST_SHARED_SECONDS = 40e-6;
+static const double PORTION_SECONDS = 10e-6, LEAST_SHARED_SECONDS = 70e-6;
 /* Cuts across a fast axis keep runs of this many elements, so that no two cores write one cache line. */
 enum { MAX_PORTIONS = 256, RUN_ELEMENTS = 32 };
 

@@ -148,9 +148,16 @@ static size_t weight_of(size_t key_size, const struct program *program)
 /* The newest stays whatever its size, so that repeating one huge call does not compile it each time. */
 static void trim(size_t count)
 {
-	while (programs.count > count || (held_bytes > MAX_BYTES && programs.count > 1)) {
-		held_bytes -= weight_of(programs.oldest->key_size, programs.oldest->value);
-		program_release(lru_remove(&programs, programs.oldest));
+	for (struct lru_entry *entry = programs.oldest, *newer; entry; entry = newer) {
+		const struct program *program = entry->value;
+		newer = entry->newer;
+		if (programs.count <= count && (held_bytes <= MAX_BYTES || !newer))
+			return;
+		/* Dropping one that a tiled plan holds would free nothing, and its like would be compiled again. */
+		if (programs.count <= count && program->is_tile && program->references > 1)
+			continue;
+		held_bytes -= weight_of(entry->key_size, program);
+		program_release(lru_remove(&programs, entry));
 	}
 }
 

@@ -5,8 +5,8 @@
 #include <math.h>
 
 /* Cores that share a step wait for memory and for each other. */
-static const double SHARED_EFFICIENCY = 0.75, SHARED_START_SECONDS = 5e-6;
-enum { FUNCTION_FLOPS = 40 };
+static const double SHARED_EFFICIENCY = 0.6, SHARED_START_SECONDS = 25e-6;
+enum { FUNCTION_FLOPS = 60 };
 
 size_t step_traffic(const struct step *step, const struct slot *slots)
 {

@@ -6,18 +6,14 @@
 
 struct timing {
 	float guess;
-	_Atomic float seconds;
-	atomic_uint samples;
+	_Atomic float average;
+	atomic_uint samples, passed_over;
 };
 
 void timing_start(struct timing *timing, double guess);
 void timing_observe(struct timing *timing, double seconds);
 /* For each time that the other kind of worker is chosen, so that one bad spell does not rule this one out for ever. */
-void timing_fade(struct timing *timing);
-
-static inline double timing_seconds(const struct timing *timing)
-{
-	return atomic_load_explicit(&timing->seconds, memory_order_relaxed);
-}
+void timing_pass_over(struct timing *timing);
+double timing_seconds(const struct timing *timing);
 
 #endif

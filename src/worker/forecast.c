@@ -8,6 +8,8 @@
 static const double TRANSFER_SECONDS = 10e-6, PINNING_SECONDS_PER_BYTE = 0.2e-9;
 /* Data moves only for a clear gain, or it would go back and forth between two busy kinds of worker. */
 static const double RELUCTANCE = 0.2;
+/* A GPU's task this short is bound by the thread that drives it. */
+static const double DRIVEN_SECONDS = 50e-6;
 
 struct backlog backlogs[STARPU_MAXNODES];
 
@@ -98,7 +100,15 @@ static void add_cores(struct forecast *forecast, const struct schedule *schedule
 	} else {
 		const double shared = schedule->is_shareable ? timing_seconds(&schedule->shared) : serial;
 		forecast->run[BACKEND_CPU] = fmax(shared, fmin(serial, serial * tasks / cores));
+		/* Among many tasks on the host's data, what counts is how many end, more than how soon this one does.
+		 */
+		if (forecast->fetch[BACKEND_CUDA] > forecast->fetch[BACKEND_CPU] && serial < cores * DRIVEN_SECONDS)
+			forecast->run[BACKEND_CPU] /= 1 + tasks;
 	}
+	/* Busy cores can slow that thread by half, so they relieve it only if they add half as much again. */
+	const double queued = forecast->wait[BACKEND_CUDA] / fmax(backlogs[forecast->node].tasks, 1);
+	if (queued < DRIVEN_SECONDS && serial > 2 * cores * queued)
+		forecast->wait[BACKEND_CUDA] = 0;
 }
 
 struct forecast forecast_make(const struct subject *subject, unsigned cores, uint64_t gpu_nodes)

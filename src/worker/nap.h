@@ -7,7 +7,9 @@
 
 #include <stdbool.h>
 
-/* At the end of a GPU's task. ready counts the library's ready and running tasks, this one included. */
+void naps_reset(void);
+/* At the end of a GPU's task, which is short if it soon follows another. ready counts the library's ready and running
+ * tasks, this one included. */
 void naps_note_gpu_task(bool is_short, int ready);
 /* There is work for a CPU. */
 void naps_end(void);

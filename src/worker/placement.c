@@ -56,6 +56,7 @@ void placement_init(void)
 	is_on = settings.placement && worker_kinds[BACKEND_CPU].backend && all_gpu_nodes;
 	for (size_t i = 0; i < COUNT_OF(places) * REASON_COUNT; i++)
 		tally[i / REASON_COUNT][i % REASON_COUNT] = 0;
+	naps_reset();
 	if (is_on)
 		forecasts_init();
 }
@@ -165,9 +166,9 @@ static void follow(struct placing *placing, const struct forecast *forecast, str
 		placing->ready_at = clock_nanoseconds();
 	if (choice.reason == BY_REQUEST || choice.where == BOTH)
 		return;
-	timing_fade(choice.where == STARPU_CPU ? &gpu->alone : &cpu->alone);
+	timing_pass_over(choice.where == STARPU_CPU ? &gpu->alone : &cpu->alone);
 	if (choice.where == STARPU_CUDA)
-		timing_fade(&cpu->shared);
+		timing_pass_over(&cpu->shared);
 }
 
 void placement_choose(struct placing *placing, const struct subject *subject)
@@ -226,7 +227,7 @@ static void observe_gpu(const struct placing *placing, unsigned node)
 	int ready = unplaced_tasks;
 	for (uint64_t nodes = all_gpu_nodes; nodes; nodes &= nodes - 1)
 		ready += backlogs[__builtin_ctzll(nodes)].tasks;
-	naps_note_gpu_task(placing->ready_at && 1e-9 * (double)(now - start) < SHORT_TASK_SECONDS, ready);
+	naps_note_gpu_task(now < before + (uint64_t)(1e9 * SHORT_TASK_SECONDS), ready);
 }
 
 void placement_end(struct placing *placing, struct starpu_task *task, bool has_run)

@@ -275,7 +275,7 @@ static void settle(struct search *search)
 	search->most_trials += 2 * MOST_RUNS;
 }
 
-/* It goes on until the gain is certain, or half of what the search saw has become unlikely. */
+/* It goes on until the gain is certain, or even a third of what the search saw is ruled out. */
 static enum verdict confirm(struct search *search, int winner)
 {
 	enum verdict verdict = VERDICT_UNCONFIRMED;
@@ -295,8 +295,9 @@ static enum verdict confirm(struct search *search, int winner)
 			verdict = VERDICT_CONFIRMED;
 		else
 			verdict = pairs < MIN_REPEATS ? VERDICT_UNCONFIRMED : VERDICT_REFUTED;
-		const double hoped = log(usual.median / tuned.median) + LIKELY * standard_error(search, pairs, pairs);
-		if (pairs >= MIN_REPEATS && (faster || hoped < fmax(seen / 2, TIE)))
+		const double hoped =
+			log(usual.median / tuned.median) + SIGNIFICANT * standard_error(search, pairs, pairs);
+		if (pairs >= MIN_REPEATS && (faster || hoped < fmax(seen / 3, TIE)))
 			break;
 	}
 	return verdict;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/settings.h"
+#include "worker/commons.h"
 #include "worker/crew.h"
 
 /* With fewer steps, launching a graph costs as much as launching them. */
@@ -174,6 +175,18 @@ static int run(struct worker *worker, const struct execution *execution, const s
 	return status ? status : stage_buffers(worker, execution, base, false);
 }
 
+static int run_in_commons(struct worker *worker, struct execution execution, const struct schedule *schedule,
+			  char **base)
+{
+	struct common_area *area;
+	TRY(commons_take(schedule->arena_bytes, &area));
+	execution.workspace = area->memory;
+	execution.workspace_bytes = area->bytes;
+	int status = run(worker, &execution, schedule, base);
+	commons_give_back(area);
+	return status;
+}
+
 int execute(struct worker *worker, const struct execution *execution)
 {
 	const struct backend *backend = worker->driver->backend;
@@ -185,7 +198,11 @@ int execute(struct worker *worker, const struct execution *execution)
 	char **base = slot_count <= FEW_SLOTS ? few : allocate(slot_count, sizeof *base);
 	if (!base)
 		return -ENOMEM;
-	int status = run(worker, execution, schedule, base);
+	const size_t needed = execution_workspace(schedule, 0);
+	const bool borrows = worker_kinds[backend->id].has_commons && needed > CPU_SPARE_BYTES &&
+			     needed > execution->workspace_bytes && !execution->plan_only;
+	int status =
+		borrows ? run_in_commons(worker, *execution, schedule, base) : run(worker, execution, schedule, base);
 	if (!worker->depth)
 		cache_trim(worker);
 	if (base != few)

@@ -74,6 +74,7 @@ static void add_operand(struct forecast *forecast, const struct operand *operand
 {
 	const double lean = lean_of(operand->key) * operand->transfer;
 	forecast->lean += operand->is_written ? lean : 0;
+	forecast->host_reads_result |= operand->is_written && lean < 0 && lean_host_has_read(operand->key);
 	forecast->fetch[BACKEND_CPU] += operand->pinning;
 	if (!operand->is_input || (operand->on_host && operand->on_gpu))
 		return;

@@ -18,6 +18,7 @@ struct forecast {
 	double lean;	  /* what later tasks gain if the results are on the GPU */
 	double copy_lean; /* what they gain from the copies of inputs that the GPU would get, less the host's */
 	double input_transfers;
+	bool host_reads_result;
 	unsigned node; /* the GPU's */
 };
 

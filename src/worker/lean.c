@@ -38,6 +38,11 @@ double lean_of(unsigned key)
 	return atomic_load_explicit(&leans[key].value, memory_order_relaxed);
 }
 
+bool lean_host_has_read(unsigned key)
+{
+	return leans[key].host_visits > 0;
+}
+
 /* Until the host has shown an interest, the last use says all. After that, the share of its visits matters. */
 static void learn(unsigned key, double target, double slowdown)
 {

@@ -14,6 +14,7 @@
 void leans_reset(void);
 unsigned lean_key(const struct program *program, unsigned buffer, bool at_home_on_host);
 double lean_of(unsigned key);
+bool lean_host_has_read(unsigned key);
 
 /* How a task uses a handle. */
 struct use {

@@ -118,7 +118,8 @@ static struct choice decide(const struct forecast *forecast, uint32_t open, enum
 	const enum reason reason = reason_for(forecast, best);
 	const bool is_too_long = best == BACKEND_CUDA && forecast->run[BACKEND_CPU] > LONG_TASK_SECONDS &&
 				 time_to_end(forecast, BACKEND_CPU) > 2 * time_to_end(forecast, BACKEND_CUDA);
-	if (scheduler == SCHEDULER_HAS_MODELS && reason != BY_LATER_TASKS && !is_too_long)
+	const bool is_for_later = reason == BY_LATER_TASKS || (best == BACKEND_CPU && forecast->host_reads_result);
+	if (scheduler == SCHEDULER_HAS_MODELS && !is_for_later && !is_too_long)
 		return (struct choice){BOTH, BY_SCHEDULER};
 	return (struct choice){backend_where(best), reason};
 }

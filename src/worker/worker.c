@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/memory.h"
+#include "worker/commons.h"
 #include "worker/ledger.h"
 
 #include <stdio.h>
@@ -68,6 +69,11 @@ static int start(struct worker *worker, void *arg)
 	return 0;
 }
 
+bool host_memory_is_rationed(void)
+{
+	return getenv("STARPU_LIMIT_CPU_MEM") || getenv("STARPU_LIMIT_CPU_NUMA_MEM");
+}
+
 static void survey(const struct worker *worker)
 {
 	struct worker_kind *kind = &worker_kinds[worker->driver->backend->id];
@@ -76,6 +82,7 @@ static void survey(const struct worker *worker)
 		min_size(kind->backend ? kind->memory_bytes : SIZE_MAX, total > 0 ? (size_t)total : SIZE_MAX);
 	kind->backend = worker->driver->backend;
 	kind->count++;
+	kind->has_commons = worker->driver == &cpu_driver && !host_memory_is_rationed();
 	unsigned sharers = 0;
 	for (int id = 0; id <= worker->id; id++)
 		sharers += workers[id].driver && starpu_worker_get_memory_node((unsigned)id) ==
@@ -238,6 +245,7 @@ static int set_aside(struct spare *spare)
 int worker_free_spare(struct worker *worker)
 {
 	int status = 0;
+	commons_clear();
 	for (unsigned depth = 0; depth < MAX_RUN_DEPTH; depth++) {
 		int freed = free_spare(worker, &worker->spare[depth]);
 		status = status ? status : freed;

@@ -30,11 +30,6 @@ static bool may_use(uint32_t where, enum backend_id backend)
 	return worker_kinds[backend].backend && (where & backend_where(backend));
 }
 
-bool room_is_rationed(void)
-{
-	return getenv("STARPU_LIMIT_CPU_MEM") || getenv("STARPU_LIMIT_CPU_NUMA_MEM");
-}
-
 /* The most that the CPU workers may hold at once. */
 static size_t work_bytes(const struct tiled_plan *plan, uint32_t where)
 {
@@ -63,7 +58,7 @@ bool room_is_shared(uint32_t where)
 int room_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where,
 	       struct streaming *streaming)
 {
-	size_t owned = tiled_plan_buffer_bytes(plan) + (room_is_rationed() ? work_bytes(plan, where) : 0);
+	size_t owned = tiled_plan_buffer_bytes(plan) + (host_memory_is_rationed() ? work_bytes(plan, where) : 0);
 	size_t others = 0;
 	for (unsigned i = 0; i < source->slot_count; i++) {
 		const struct storage *storage = source->slots[i].owner;

@@ -9,8 +9,6 @@ struct streaming {
 	bool through_gpu, from_disk;
 };
 
-/* Whether the user has limited StarPU's host memory. */
-bool room_is_rationed(void);
 /* The least memory that a task may have to fit in, on the kinds of worker in `where`. */
 size_t room_bytes(uint32_t where);
 /* Whether data stays in host memory, so that a task pays nothing for the parts of a tile that it does not read. */

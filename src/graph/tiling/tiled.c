@@ -70,7 +70,7 @@ static int submit_event(const struct binding_of_plan *bound, const struct event 
 	if (event->kind == EVENT_IDLE)
 		return bound->streaming.through_gpu ? room_vacate(datum) : 0;
 	/* Where memory is plentiful, fresh pages would cost the next operation more than these do. */
-	if (!bound->setting.shares_memory || room_is_rationed())
+	if (!bound->setting.shares_memory || host_memory_is_rationed())
 		starpu_data_invalidate_submit(datum->handle);
 	return 0;
 }

@@ -4,8 +4,10 @@
 #include "graph/factor.h"
 #include "program/build.h"
 
-/* A transform from this size on is split, until each piece fits a core's cache and there are enough of them. */
+/* A transform above this size is split, until each piece fits a core's cache and there are enough of them. */
 enum { LEAST_BYTES = 512 << 10, PIECE_BYTES = 1 << 20, ENOUGH_PIECES = 16 };
+/* On one core, FFTW does shorter lines faster whole than factored. */
+enum { LONG_LINE = 1 << 19 };
 
 struct spreader {
 	struct sequence *sequence;
@@ -54,7 +56,7 @@ static bool is_long_and_alone(const struct spreader *spreader, const struct acce
 			      unsigned axis)
 {
 	const size_t lines = shape_count(out->layout.shape) / out->layout.shape[axis];
-	return lines < ENOUGH_PIECES && access_bytes(out) / lines > PIECE_BYTES &&
+	return lines < ENOUGH_PIECES && out->layout.shape[axis] >= LONG_LINE &&
 	       (!access_overlap(out, in) || access_bytes(out) <= spreader->spare_bytes);
 }
 
@@ -114,7 +116,7 @@ int spread_transforms(struct sequence *sequence, const struct backend *backend, 
 	struct sequence old = sequence_take_steps(sequence);
 	int status = 0;
 	for (struct step *step = old.steps; step < old.steps + old.step_count && !status; step++) {
-		const bool is_large = step->kind == STEP_FFT && access_bytes(&step->accesses[FFT_OUT]) >= LEAST_BYTES;
+		const bool is_large = step->kind == STEP_FFT && access_bytes(&step->accesses[FFT_OUT]) > LEAST_BYTES;
 		status = is_large ? spread(&spreader, step) : sequence_add_step(sequence, step);
 	}
 	sequence_free(&old);

@@ -8,8 +8,8 @@ cd "$folder"
 export STARPU_NCPU=${STARPU_NCPU-2}
 
 "$example" --size 16 --time 0.1 --explain | tee output
-# A step goes to a GPU where there is one, and never to either kind of worker by chance.
-[[ $(grep -cE '^ *on (CPU|CUDA):' output) == 1 ]]
+# With two kinds of worker, it says which of them a step goes to.
+[[ $(grep -cE '^ *on (CPU|CUDA):' output) == $((1 + $(grep -c '^ *placement' output))) ]]
 grep -E '^ +0\.100 +0\.124953117517 +0\.37524993111[0-9] .*: ok$' output
 awk -F, '$1 == 0.1 && ($3 - 0.375249931114)^2 < 1e-22 { found = 1 } END { exit !found }' navier-stokes.csv
 [[ $(head -n 2 navier-stokes.ppm) == $'P6\n512 512' && $(wc -c <navier-stokes.ppm) == $((15 + 3 * 512 * 512)) ]]

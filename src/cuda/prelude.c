@@ -86,7 +86,12 @@ static const char real_functions[] =
 	"OP T op_cos(T a) { return cos(a); }\n"
 	"OP T op_tan(T a) { return tan(a); }\n"
 	"OP T op_tanh(T a) { return tanh(a); }\n"
-	"OP T op_pow(T a, T b) { return pow(a, b); }\n"
+	/* CUDA's pow() can miss a whole power of two by its last bit. */
+	"OP T op_pow(T a, T b) {\n"
+	"\tint exponent;\n"
+	"\tif (fabs(frexp(a, &exponent)) != (T)0.5 || b != floor(b) || !(fabs(b) < 4096)) return pow(a, b);\n"
+	"\treturn ldexp(a < 0 && ((int)b & 1) ? (T)-1 : (T)1, (exponent - 1) * (int)b);\n"
+	"}\n"
 	"OP T op_integer_pow(T a, T b) {\n"
 	"\tif (b < 0) return a == 1 ? 1 : a == -1 ? 1 - 2 * (b & 1) : 0;\n"
 	"\tu64 power = 1;\n"

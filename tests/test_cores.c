@@ -163,6 +163,50 @@ static void nobody_waits_for_a_busy_worker(void **state)
 	destroy_samples();
 }
 
+enum { TAG = 77 };
+
+static void do_nothing(void *arg)
+{
+	(void)arg;
+}
+
+static void wait_for_tag(struct starpu_task *task, void *arg)
+{
+	(void)arg;
+	task->prologue_callback_func = do_nothing;
+	task->use_tag = 1;
+	task->tag_id = TAG + 1;
+	starpu_tag_declare_deps(TAG + 1, 1, (starpu_tag_t)TAG);
+}
+
+static int notify_tag(const struct starspec_tile *tiles, const void *arg, void *stream)
+{
+	(void)tiles;
+	(void)stream;
+	(void)arg;
+	starpu_tag_notify_from_apps(TAG);
+	return 0;
+}
+
+/* After another task's prologue, StarPU no longer knows which task the thread is in. */
+static void a_task_may_release_another_halfway(void **state)
+{
+	start_with((const char *[]){CORES("2"), NULL});
+	starspec_array_t x = sample(STARSPEC_F64, SHAPE(1 << 20), NULL), other = sample(STARSPEC_F64, SHAPE(1), NULL);
+	struct starspec_options record = {0};
+	assert_ok(starspec_assign("x = 1", (struct starspec_arg[]){{.name = "x", .array = other}, {0}},
+				  &(struct starspec_options){.customize = wait_for_tag}));
+	assert_ok(starspec_chain_create(&record.chain));
+	assert_ok(starspec_apply(&(struct starspec_function){.cpu = notify_tag}, 1,
+				 &(struct starspec_operand){.array = x, .mode = STARPU_RW}, &record));
+	assert_ok(starspec_assign("x = index(0)", (struct starspec_arg[]){{.name = "x", .array = x}, {0}}, &record));
+	assert_ok(starspec_chain_submit(record.chain, options_of(state)));
+	expect_values("the large array", sliced(x, 0, 1000000, 1000001, 1), VALUES(1000000));
+	expect_values("the released task's", other, VALUES(1));
+	assert_ok(starspec_chain_destroy(record.chain));
+	destroy_samples();
+}
+
 static void an_index_out_of_range_fails_the_task_wherever_it_is_met(void **state)
 {
 	enum { LENGTH = 1 << 20 };
@@ -186,6 +230,7 @@ int main(void)
 					   RESTARTING(helpers_change_no_bit, on_cpu),
 					   RESTARTING(idle_workers_help_where_the_task_may_run, on_cpu),
 					   RESTARTING(nobody_waits_for_a_busy_worker, on_cpu),
+					   RESTARTING(a_task_may_release_another_halfway, on_cpu),
 					   RESTARTING(an_index_out_of_range_fails_the_task_wherever_it_is_met, on_cpu)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,6 +74,19 @@ static void integers_give_their_true_value(void **state)
 	}
 }
 
+static void a_fractional_power_is_no_index(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	const struct starspec_arg args[] = {{.name = "x", .array = sample(STARSPEC_F64, SHAPE(3), VALUES(5, 6, 7))},
+					    {.name = "r", .array = sample(STARSPEC_F64, SHAPE(2), NULL)},
+					    {0}};
+	assert_ok(starspec_assign("r = take(x, 0, 2**index(0))", args, options));
+	expect_values("whole powers", args[1].array, VALUES(6, 7));
+	assert_ok(starspec_assign("r = take(x, 0, 2**(-index(0)))", args, options));
+	assert_refused(starspec_wait(), ERANGE, "take");
+	destroy_samples();
+}
+
 static void a_reduction_beside_its_array_takes_every_axis(void **state)
 {
 	static const struct known cases[] = {
@@ -192,6 +205,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {ON_EACH_WORKER(hyperviscosity_damps_every_mode),
 					   ON_EACH_WORKER(integers_give_their_true_value),
+					   ON_EACH_WORKER(a_fractional_power_is_no_index),
 					   ON_EACH_WORKER(a_reduction_beside_its_array_takes_every_axis),
 					   ON_EACH_WORKER(the_manuals_derivative_drops_the_nyquist_mode),
 					   ON_EACH_WORKER(the_deepest_expressions_fit_the_stated_stack)};

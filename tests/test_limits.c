@@ -188,6 +188,44 @@ static void a_workers_own_area_starves_no_task(void **state)
 	alarm(0);
 }
 
+static void invalidated_arrays_take_no_room(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CPU_MEM", "32", CPUS_ALONE, NULL});
+	struct crowd crowd = {.options = options_of(state)};
+	for (unsigned i = 0; i < 6; i++) {
+		const struct member u = {owned(array_of(STARSPEC_F64, SHAPE(MIB), NULL)), 0};
+		starpu_data_handle_t handle;
+		assert_true(run(&crowd, "a = 1", &u, &u, &u, 0));
+		assert_ok(starspec_array_handle(u.array, 0, &handle));
+		starpu_data_invalidate(handle);
+	}
+	destroy_samples();
+}
+
+static void add_one(void *array)
+{
+	(void)starspec_assign("a += 1", (struct starspec_arg[]){{.name = "a", .array = array}, {0}}, &on_cuda);
+}
+
+static void a_large_task_does_not_wait_for_a_blocked_one(void **state)
+{
+	start_with((const char *[]){"STARPU_LIMIT_CUDA_MEM", "400", "STARPU_NWORKER_PER_CUDA", "2", NULL});
+	struct crowd crowd = {.options = options_of(state)};
+	starspec_array_t held = sample(STARSPEC_F64, SHAPE(1), VALUES(1));
+	const struct member large = {owned(array_of(STARSPEC_F64, SHAPE((size_t)25 * MIB), NULL)), 0};
+	struct starpu_task *task = starpu_task_create();
+	task->callback_func = add_one;
+	task->callback_arg = held;
+	alarm(PATIENCE_SECONDS);
+	assert_ok(starspec_array_acquire(held, STARPU_RW) || starpu_task_submit(task));
+	assert_true(run(&crowd, "a = 3", &large, &large, &large, 0));
+	expect_values("the large array", sliced(large.array, 0, 0, 1, 1), VALUES(3));
+	assert_ok(starspec_array_release(held));
+	expect_values("the held array", held, VALUES(2));
+	alarm(0);
+	destroy_samples();
+}
+
 static void expect_sum(starspec_array_t array, double expected, const struct starspec_options *options)
 {
 	starspec_array_t total = sample(STARSPEC_F64, 0, NULL, NULL);
@@ -283,10 +321,12 @@ int main(int argc, char **argv)
 		RESTARTING(near_the_disk_limit, on_cpu),
 		RESTARTING(a_workers_own_area_starves_no_task, on_cpu),
 		RESTARTING(nothing_waits_for_a_paused_runtime, on_cpu),
+		RESTARTING(invalidated_arrays_take_no_room, on_cpu),
 		RESTARTING(remembered_calls_take_bounded_memory, on_cpu),
 		RESTARTING(nothing_waits_for_a_paused_runtime, on_cuda),
 		RESTARTING(registered_memory_may_overlap, on_cuda),
 		RESTARTING(tasks_that_fit_only_alone_take_turns, on_cuda),
+		RESTARTING(a_large_task_does_not_wait_for_a_blocked_one, on_cuda),
 		RESTARTING(near_the_device_limit, on_cuda),
 		RESTARTING(near_the_device_and_host_limits, on_cuda),
 	};

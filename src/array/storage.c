@@ -169,21 +169,14 @@ int handle_home_buffer(starpu_data_handle_t handle, struct buffer *buffer)
 	return 0;
 }
 
-static bool has_valid_copy(starpu_data_handle_t handle)
-{
-	int valid = 0;
-	for (unsigned node = 0; node < starpu_memory_nodes_get_count() && !valid; node++)
-		starpu_data_query_status(handle, (int)node, NULL, &valid, NULL);
-	return valid;
-}
-
 /* StarPU does not say what a pending task or message will leave, so any of them may bring a value. */
 static bool may_have_value(starpu_data_handle_t handle)
 {
-	if (has_valid_copy(handle) || worker_is_in_task() || !starpu_data_get_sequential_consistency_flag(handle) ||
+	if (handle_has_valid_copy(handle) || worker_is_in_task() ||
+	    !starpu_data_get_sequential_consistency_flag(handle) ||
 	    starpu_data_acquire_on_node_try(handle, STARPU_ACQUIRE_NO_NODE, STARPU_NONE))
 		return true;
-	bool valid = has_valid_copy(handle);
+	bool valid = handle_has_valid_copy(handle);
 	starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
 	return valid;
 }

@@ -188,6 +188,7 @@ static struct term *gather_index(struct term_graph *graph, struct term *index)
 	if (term_is_complex(index) || !(index->whole || (index->weak && !term_is(index, NODE_CONSTANT))))
 		return refuse(graph, "the index of 'take' must be an integer or come from floor(), but it is %s",
 			      type_name(index->node.type));
+	index = index->unwrapped ? index->unwrapped : index;
 	struct term *integer = term_cast(graph, index, STARSPEC_I64);
 	if (term_is_integer(index))
 		return integer;

@@ -77,5 +77,9 @@ void budget_make_room(void)
 	submission_unlock();
 	if (flight_settle() && ledger_has_spares())
 		(void)workers_visit(0, give_up_spare, NULL);
+	submission_lock();
+	if (flight_is_idle())
+		ledger_recount();
+	submission_unlock();
 	error_set("%s", cause.text);
 }

@@ -88,21 +88,21 @@ static void destroy_finished(struct worker *worker)
 
 void cache_lend(struct worker *worker)
 {
-	worker->cache.lent_to = starpu_task_get_current();
-	worker->cache.lent_job = starpu_task_get_job_id(worker->cache.lent_to);
+	worker->cache.lent_to = worker_task(worker);
+	worker->cache.lent_job = worker->cache.lent_to ? starpu_task_get_job_id(worker->cache.lent_to) : 0;
 }
 
-bool cache_is_lent(const struct plan_cache *cache)
+bool cache_is_lent(const struct worker *worker)
 {
-	/* A later task may have the same address. */
-	return cache->lent_to && cache->lent_to == starpu_task_get_current() &&
-	       cache->lent_job == starpu_task_get_job_id(cache->lent_to);
+	struct starpu_task *task = worker_task(worker);
+	/* An unknown task may be the borrower, and a later one may have the borrower's address. */
+	return !task || (worker->cache.lent_to == task && worker->cache.lent_job == starpu_task_get_job_id(task));
 }
 
 void cache_trim(struct worker *worker)
 {
 	struct plan_cache *cache = &worker->cache;
-	if (!over_limits(cache) || cache_is_lent(cache))
+	if (!over_limits(cache) || cache_is_lent(worker))
 		return;
 	/* Destroying may wait for the device, so it happens only here, where a miss has already cost more. */
 	destroy_finished(worker);

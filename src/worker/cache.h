@@ -25,7 +25,7 @@ int cache_find(const struct frame *frame, const struct plan_kind *kind, const vo
 void cache_trim(struct worker *worker);
 /* Holds off eviction until the running codelet has returned. */
 void cache_lend(struct worker *worker);
-bool cache_is_lent(const struct plan_cache *cache);
+bool cache_is_lent(const struct worker *worker);
 /* Waits for the stream, then destroys every plan, or only what the limits have no room for. */
 int cache_purge(struct worker *worker, bool everything);
 

@@ -31,7 +31,6 @@ struct crew {
 	atomic_size_t unfinished;
 	_Alignas(64) const struct sharing *sharing;
 	const struct frame *frame;
-	unsigned context;
 	int priority;
 	atomic_bool admits[STARPU_NMAXWORKERS];
 	atomic_bool planning, helped;
@@ -131,7 +130,7 @@ static void recruit(const struct crew *crew)
 		now = now ? now : clock_nanoseconds();
 		if (idle_since + REST_NANOSECONDS < now &&
 		    atomic_compare_exchange_strong(&hand->called_at, &none, now)) {
-			if (!worker_send(cpus[i], &helper_codelet, crew->context, crew->priority))
+			if (!worker_send(cpus[i], &helper_codelet, crew->priority))
 				hand->called_at = 0;
 			wanted--;
 		}
@@ -219,7 +218,6 @@ static void help(void *buffers[], void *arg)
 static void admit(struct crew *crew, int owner, struct starpu_task *task)
 {
 	const bool is_open = !task->sched_ctx && !task->workerids_len && !task->execute_on_a_specific_worker;
-	crew->context = task->sched_ctx;
 	crew->priority = task->priority;
 	for (unsigned i = 0; i < cpu_count; i++) {
 		const int id = cpus[i];
@@ -234,7 +232,7 @@ int crew_share(const struct frame *frame, const struct sharing *sharing)
 {
 	const int owner = ((const struct worker *)frame->worker)->id;
 	struct crew *crew = &crews[owner];
-	admit(crew, owner, starpu_task_get_current());
+	admit(crew, owner, worker_task(frame->worker));
 	crew->sharing = sharing;
 	crew->frame = frame;
 	crew->status = 0;

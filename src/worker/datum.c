@@ -79,6 +79,22 @@ void datum_release(struct datum *datum)
 	free(datum);
 }
 
+void datums_visit(void (*visit)(struct datum *datum))
+{
+	pthread_mutex_lock(&lock);
+	for (const struct lru_entry *entry = by_handle.oldest; entry; entry = entry->newer)
+		visit(entry->value);
+	pthread_mutex_unlock(&lock);
+}
+
+bool handle_has_valid_copy(starpu_data_handle_t handle)
+{
+	int valid = 0;
+	for (unsigned node = 0; node < starpu_memory_nodes_get_count() && !valid; node++)
+		starpu_data_query_status(handle, (int)node, NULL, &valid, NULL);
+	return valid;
+}
+
 void datum_mark(struct datum *datum, int status, const char *reason)
 {
 	pthread_mutex_lock(&lock);

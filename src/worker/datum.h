@@ -40,6 +40,10 @@ struct datum *datum_find(starpu_data_handle_t handle);
 struct datum *datum_retain(struct datum *datum);
 void datum_release(struct datum *datum);
 
+/* Those that some array is on. visit must not call back into this file. */
+void datums_visit(void (*visit)(struct datum *datum));
+bool handle_has_valid_copy(starpu_data_handle_t handle);
+
 void datum_mark(struct datum *datum, int status, const char *reason);
 void datum_unmark(struct datum *datum);
 /* 0, or the mark's status, with its reason as this thread's message. */

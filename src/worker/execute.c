@@ -166,7 +166,7 @@ static int run(struct worker *worker, const struct execution *execution, const s
 	placed.frame.base = base;
 	placed.frame.scalars = execution->scalars;
 	placed.frame.plan_only = execution->plan_only;
-	if (schedule->backend->id == BACKEND_CPU && !execution->plan_only && crews_can_form())
+	if (schedule->backend->id == BACKEND_CPU && !execution->plan_only && crews_can_form() && worker_task(worker))
 		placed.frame.share = crew_share;
 	TRY(stage_buffers(worker, execution, base, true));
 	worker->depth++;

@@ -10,6 +10,7 @@ enum { COUNTED = 1, ON_HOST = 2, CHUNKED = 4 /* shifted by the back end */ };
 #define UNLIMITED (SIZE_MAX / 1024)
 
 static struct ledger ledger;
+static unsigned node_count;
 static size_t host_limit, gpus_limit, disk_limit;
 static atomic_size_t removed_data, removed_small_data, removed_host;
 static atomic_size_t spare_bytes[BACKEND_COUNT], peak_bytes[BACKEND_COUNT];
@@ -25,6 +26,7 @@ static size_t limit_of(enum starpu_node_kind kind)
 
 static void read_limits(void)
 {
+	node_count = starpu_memory_nodes_get_count();
 	host_limit = limit_of(STARPU_CPU_RAM);
 	gpus_limit = limit_of(STARPU_CUDA_RAM);
 	disk_limit = limit_of(STARPU_DISK_RAM);
@@ -45,11 +47,9 @@ static size_t take(atomic_size_t *counter)
 
 struct ledger ledger_begin(bool idle)
 {
-	static unsigned node_count;
 	/* The application may register a disk at any time. */
 	if (node_count != starpu_memory_nodes_get_count())
 		read_limits();
-	node_count = starpu_memory_nodes_get_count();
 	ledger.data_bytes -= take(&removed_data);
 	ledger.small_data_bytes -= take(&removed_small_data);
 	ledger.host_bytes -= take(&removed_host);
@@ -214,6 +214,19 @@ void ledger_remove(const struct datum *datum)
 	removed_data += datum->bytes;
 	removed_small_data += datum->bytes <= GPU_SMALL_BYTES ? datum->bytes : 0;
 	removed_host += datum->ledger_flags & ON_HOST ? datum->bytes : 0;
+}
+
+static void drop_if_empty(struct datum *datum)
+{
+	if (!(datum->ledger_flags & COUNTED) || handle_has_valid_copy(datum->handle))
+		return;
+	ledger_remove(datum);
+	datum->ledger_flags &= ~(unsigned)(COUNTED | ON_HOST);
+}
+
+void ledger_recount(void)
+{
+	datums_visit(drop_if_empty);
 }
 
 bool ledger_add_spare(enum backend_id backend, size_t bytes)

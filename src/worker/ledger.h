@@ -41,6 +41,8 @@ bool ledger_host_has_free(size_t bytes);
 /* Makes a trial count. Each of its data must be confirmed too. */
 void ledger_commit(const struct ledger *trial);
 void ledger_confirm(struct datum *datum);
+/* While every task has finished: stops counting what the application has invalidated. */
+void ledger_recount(void);
 /* On any thread: the datum's handle is gone. */
 void ledger_remove(const struct datum *datum);
 

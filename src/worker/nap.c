@@ -89,7 +89,7 @@ static void send_nap(int cpu)
 	if (id < 0)
 		return;
 	nap_count++;
-	if (!worker_send(id, &codelet, 0, 0))
+	if (!worker_send(id, &codelet, 0))
 		nap_count--;
 }
 

@@ -28,7 +28,7 @@ static void measure(struct escort *escort)
 		turn_announce(&escort->turn, task, need, NULL);
 }
 
-static void begin(struct escort *escort)
+static void begin(struct escort *escort, bool is_ready)
 {
 	struct starpu_task *task = escort->subject.task;
 	escort->has_begun = true;
@@ -42,7 +42,7 @@ static void begin(struct escort *escort)
 	if (placement_is_on())
 		placement_choose(&escort->placing, &escort->subject);
 	if (escort->takes_turns)
-		turn_begin(&escort->turn, task);
+		turn_begin(&escort->turn, task, is_ready);
 	placement_pin(&escort->placing, task);
 }
 
@@ -53,7 +53,7 @@ static void become_ready(void *arg)
 	escort->subject.task->prologue_callback_arg = escort->prologue_arg;
 	if (escort->prologue)
 		escort->prologue(escort->prologue_arg);
-	begin(escort);
+	begin(escort, true);
 }
 
 #if HAVE_EPILOGUE
@@ -84,7 +84,7 @@ static void hook(struct escort *escort)
 	escort->prologue_arg = task->prologue_callback_arg;
 	/* After a prologue StarPU forgets the thread's current task, which a codelet or callback still needs. */
 	if (worker_is_in_task() && !escort->prologue) {
-		begin(escort);
+		begin(escort, false);
 		return;
 	}
 	task->prologue_callback_func = become_ready;

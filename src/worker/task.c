@@ -227,6 +227,7 @@ static int run_invocation(struct starpu_task *task, const struct invocation *inv
 			  .data = few ? few_data : allocate(2 * count, sizeof(struct datum *))};
 	int status = -ENOMEM;
 	uint64_t misses = worker->cache.misses;
+	worker->task = task;
 	if (run.buffers && run.data) {
 		run.outputs = run.data + count;
 		run.execution = (struct execution){
@@ -236,6 +237,7 @@ static int run_invocation(struct starpu_task *task, const struct invocation *inv
 	}
 	if (status || worker->cache.misses != misses)
 		keep_out_of_model(task, true);
+	worker->task = NULL;
 	worker->tasks++;
 	if (!few) {
 		free(run.buffers);

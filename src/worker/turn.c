@@ -77,13 +77,13 @@ void turn_submit_gate(const struct turn *turn, struct starpu_task *gate)
 }
 
 /* The first workers on each memory, among those that the task could have had. */
-static void narrow(struct turn *turn, struct starpu_task *task)
+static void narrow(struct turn *turn, struct starpu_task *task, const uint16_t widths[BACKEND_COUNT])
 {
 	unsigned taken[STARPU_MAXNODES] = {0};
 	for (unsigned id = 0; id < starpu_worker_get_count(); id++) {
 		if (!worker_may_run((int)id, task))
 			continue;
-		const unsigned width = turn->granted[workers[id].driver->backend->id];
+		const unsigned width = widths[workers[id].driver->backend->id];
 		if (!width || taken[starpu_worker_get_memory_node(id)]++ < width)
 			turn->workers[id / 32] |= 1U << id % 32;
 	}
@@ -91,21 +91,23 @@ static void narrow(struct turn *turn, struct starpu_task *task)
 	task->workerids_len = WORKER_MASK_WORDS;
 }
 
-void turn_begin(struct turn *turn, struct starpu_task *task)
+void turn_begin(struct turn *turn, struct starpu_task *task, bool is_ready)
 {
+	uint16_t widths[BACKEND_COUNT] = {0};
 	bool narrows = false;
 	pthread_mutex_lock(&lock);
 	for (enum backend_id b = 0; b < BACKEND_COUNT; b++) {
 		if (!turn->wanted[b] || !((uint32_t)task->where & backend_where(b)))
 			continue;
-		for (turn->granted[b] = 1; !wanted[b][turn->granted[b]];)
-			turn->granted[b]++;
+		for (widths[b] = 1; !wanted[b][widths[b]];)
+			widths[b]++;
+		turn->granted[b] = is_ready ? widths[b] : 0;
 		granted[b][turn->granted[b]]++;
-		narrows |= turn->granted[b] < worker_kinds[b].sharers;
+		narrows |= widths[b] < worker_kinds[b].sharers;
 	}
 	pthread_mutex_unlock(&lock);
 	if (narrows && !task->execute_on_a_specific_worker)
-		narrow(turn, task);
+		narrow(turn, task, widths);
 }
 
 void turn_end(struct turn *turn)

@@ -28,8 +28,9 @@ void turn_announce(struct turn *turn, struct starpu_task *task, const size_t nee
 		   struct starpu_task **gate);
 /* The gate holds the task back until the tasks that were given more workers have finished. NULL opens it at once. */
 void turn_submit_gate(const struct turn *turn, struct starpu_task *gate);
-/* Once the task is ready: narrows its workers. */
-void turn_begin(struct turn *turn, struct starpu_task *task);
+/* Narrows the task's workers. One that may not be ready yet holds no gate shut, since it may wait for the gate's task.
+ */
+void turn_begin(struct turn *turn, struct starpu_task *task, bool is_ready);
 void turn_end(struct turn *turn);
 
 #endif

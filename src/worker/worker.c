@@ -161,13 +161,13 @@ bool workers_may_send(void)
 	return !has_task_limit;
 }
 
-bool worker_send(int id, struct starpu_codelet *codelet, unsigned context, int priority)
+bool worker_send(int id, struct starpu_codelet *codelet, int priority)
 {
 	struct starpu_task *task = starpu_task_create();
 	task->cl = codelet;
 	task->execute_on_a_specific_worker = 1;
 	task->workerid = (unsigned)id;
-	task->sched_ctx = context;
+	task->sched_ctx = 0;
 	task->priority = priority;
 	if (!starpu_task_submit(task))
 		return true;
@@ -176,10 +176,15 @@ bool worker_send(int id, struct starpu_codelet *codelet, unsigned context, int p
 	return false;
 }
 
+struct starpu_task *worker_task(const struct worker *worker)
+{
+	return worker->task ? worker->task : starpu_task_get_current();
+}
+
 int worker_current(struct worker **worker)
 {
 	int id = starpu_is_initialized() ? starpu_worker_get_id() : -1;
-	if (id < 0 || id >= STARPU_NMAXWORKERS || !starpu_task_get_current())
+	if (id < 0 || id >= STARPU_NMAXWORKERS)
 		return fail(EPERM, "this call works only inside a CPU or CUDA codelet");
 	if (!workers[id].driver)
 		return fail(EINVAL,
@@ -269,7 +274,7 @@ int worker_reserve(struct worker *worker, size_t bytes, void **memory)
 	struct spare *spare = &worker->spare[worker->depth];
 	if (bytes > spare->bytes) {
 		void *larger;
-		TRY(cache_is_lent(&worker->cache) ? set_aside(spare) : free_spare(worker, spare));
+		TRY(cache_is_lent(worker) ? set_aside(spare) : free_spare(worker, spare));
 		TRY(worker->driver->allocate(bytes, &larger));
 		spare->charged = charge(worker, bytes);
 		spare->memory = larger;

@@ -15,7 +15,8 @@ struct worker {
 	int *index_error;
 	struct plan_cache cache;
 	struct lru graphs;
-	unsigned depth; /* of runs: the application's function in a chain may start another */
+	struct starpu_task *task; /* the library's own that it is running, or NULL */
+	unsigned depth;		  /* of runs: the application's function in a chain may start another */
 	struct spare {
 		void *memory;
 		size_t bytes;
@@ -57,9 +58,13 @@ bool worker_may_run(int id, struct starpu_task *task);
 
 /* Whether workers may submit tasks. At STARPU_LIMIT_MAX_SUBMITTED_TASKS, StarPU would abort them. */
 bool workers_may_send(void);
-/* Submits a task with no data to one worker. False if StarPU refuses it. */
-bool worker_send(int id, struct starpu_codelet *codelet, unsigned context, int priority);
+/* Submits a task with no data to one worker, in the first context so that no other waits for it. False if StarPU
+ * refuses it. */
+bool worker_send(int id, struct starpu_codelet *codelet, int priority);
 
+/* NULL is possible inside the application's codelet: StarPU forgets its task if that makes one with a prologue ready.
+ */
+struct starpu_task *worker_task(const struct worker *worker);
 /* The worker that runs the calling codelet; an error anywhere else. */
 int worker_current(struct worker **worker);
 /* On a worker, or in a task's callback, where a blocking call gets -EDEADLK. */

@@ -4,10 +4,14 @@
 #include <string.h>
 #include <time.h>
 
-enum { EXIT_SKIPPED = 77, MAX_ROUNDS = 101, MAX_CONTENDERS = 8 };
+enum { EXIT_SKIPPED = 77, MAX_ROUNDS = 101, MAX_CONTENDERS = 8, MAX_ROWS = 256 };
 
 static char **choices;
 static int choice_count;
+
+static enum { ONLY_PASS, GPU_ALONE, NOTHING_SET } pass;
+static double kept_baselines[MAX_ROWS];
+static unsigned row_count;
 
 void bench_must(int status, const char *call, const char *file, int line)
 {
@@ -48,6 +52,17 @@ void bench_stop(void)
 	starpu_shutdown();
 }
 
+void bench_on_gpu(int argc, char **argv, void (*cases)(void))
+{
+	for (pass = GPU_ALONE; pass <= NOTHING_SET; pass++) {
+		row_count = 0;
+		bench_start(argc, argv, pass == GPU_ALONE ? 0 : -1, 1);
+		cases();
+		bench_stop();
+	}
+	pass = ONLY_PASS;
+}
+
 bool bench_wanted(const char *name)
 {
 	for (int i = 0; i < choice_count; i++)
@@ -81,6 +96,7 @@ void bench_race(struct contender *contenders, unsigned count, unsigned rounds)
 		abort();
 	for (unsigned c = 0; c < count; c++)
 		contenders[c].run(contenders[c].arg);
+	count = pass == NOTHING_SET ? 1 : count;
 	for (unsigned round = 0; round < rounds; round++)
 		for (unsigned c = 0; c < count; c++) {
 			double start = bench_now();
@@ -130,6 +146,16 @@ static void end_row(const char *name, const char *unit, double amount, const cha
 
 void bench_report(const char *name, double seconds, const char *baseline, double baseline_seconds, double target)
 {
+	char stock_name[128];
+	if (pass != ONLY_PASS)
+		MUST(row_count == MAX_ROWS);
+	if (pass == GPU_ALONE)
+		kept_baselines[row_count++] = baseline_seconds;
+	if (pass == NOTHING_SET) {
+		(void)snprintf(stock_name, sizeof stock_name, "%s, nothing set", name);
+		name = stock_name;
+		baseline_seconds = kept_baselines[row_count++];
+	}
 	printf("%-44s %11.2f us   %-26s %11.2f us", name, 1e6 * seconds, baseline, 1e6 * baseline_seconds);
 	end_row(name, "seconds", seconds, baseline, baseline_seconds, target);
 }

@@ -19,6 +19,11 @@ void bench_must(int status, const char *call, const char *file, int line);
  */
 void bench_start(int argc, char **argv, int cpus, int gpus);
 void bench_stop(void);
+/*
+ * Runs the cases with the GPU alone, and again with nothing set. Idle CPU workers take the core from a baseline that
+ * spins in CUDA, so the second time only the first contender is timed, and each row keeps its baseline from the first.
+ */
+void bench_on_gpu(int argc, char **argv, void (*cases)(void));
 bool bench_wanted(const char *name);
 
 /* run does the work once, and returns only when it has finished. */

@@ -34,7 +34,7 @@ static double measure(const struct task *task, size_t tiles, unsigned rounds)
 {
 	const size_t shape[] = {task->length, task->length, task->length};
 	struct flow flow;
-	starspec_array_t sides[2];
+	starspec_array_t sides[2] = {0};
 	struct contender contender = {task->is_flow ? advance : transform, task->is_flow ? (void *)&flow : sides, 0};
 	if (task->is_flow)
 		flow_create(&flow, task->length, tiles, 0.01, starspec_array_create);

@@ -85,7 +85,6 @@ static struct {
 	struct starpu_task *starpufft_tasks[SMALL_TASKS];
 	cufftHandle plans[STARPU_NMAXWORKERS];
 	starpufft_plan starpufft;
-	double by_hand_seconds, starpufft_seconds; /* for each task */
 } small;
 
 static void plan_by_hand(void *arg)
@@ -180,39 +179,22 @@ static void time_small(void)
 
 	small.width = WIDTH;
 	struct contender tasks[] = {{.run = small_by_starspec}, {.run = small_by_hand}, {.run = small_by_starpufft}};
-	bench_race(tasks, 3, 9);
+	/* Beside idle CPU workers, one run of a baseline would take seconds. */
+	const bool is_alone = !starpu_cpu_worker_get_count();
+	bench_race(tasks, is_alone ? 3 : 1, 9);
 	bench_report("tasks of length 1024", tasks[0].seconds / SMALL_TASKS, "hand-written codelet",
 		     tasks[1].seconds / SMALL_TASKS, 1 / 1.1);
 	bench_report("tasks of length 1024", tasks[0].seconds / SMALL_TASKS, "starpufft",
 		     tasks[2].seconds / SMALL_TASKS, 1.4);
 
-	small.by_hand_seconds = tasks[1].seconds / SMALL_TASKS;
-	small.starpufft_seconds = tasks[2].seconds / SMALL_TASKS;
-
 	small.width = SMALL_TASKS;
 	struct contender group[] = {{.run = small_as_group}, {.run = small_by_starpufft}};
-	bench_race(group, 2, 9);
+	bench_race(group, is_alone ? 2 : 1, 9);
 	bench_report("group of 4096, length 1024", group[0].seconds / SMALL_TASKS, "starpufft",
 		     group[1].seconds / SMALL_TASKS, 6);
 
 	starpufft_destroy_plan(small.starpufft);
 	starpu_execute_on_each_worker(unplan_by_hand, NULL, STARPU_CUDA);
-	destroy_small();
-}
-
-/* The baselines keep their times from the GPU alone, since idle CPU workers slow them down. */
-static void time_small_with_nothing_set(void)
-{
-	if (!small.starpufft_seconds)
-		return;
-	create_small();
-	small.width = WIDTH;
-	struct contender tasks = {.run = small_by_starspec};
-	bench_race(&tasks, 1, 9);
-	bench_report("tasks of length 1024, nothing set", tasks.seconds / SMALL_TASKS, "hand-written codelet",
-		     small.by_hand_seconds, 1 / 1.1);
-	bench_report("tasks of length 1024, nothing set", tasks.seconds / SMALL_TASKS, "starpufft",
-		     small.starpufft_seconds, 1.4);
 	destroy_small();
 }
 
@@ -259,18 +241,18 @@ static void time_sequence(void)
 	MUST(starspec_array_destroy(x));
 }
 
-int main(int argc, char **argv)
+static void time_all(void)
 {
-	bench_start(argc, argv, 0, 1);
 	time_small();
 	time_sequence();
-	bench_stop();
-	bench_start(argc, argv, -1, 1);
-	time_small_with_nothing_set();
 	time_large((struct large){.name = "FFT 256^3", .shape = {256, 256, 256}});
 	time_large((struct large){.name = "FFT 512^3", .shape = {512, 512, 512}});
 	time_large((struct large){.name = "FFT 1024 x 65536 batched", .shape = {1024, 65536, 1}, .axes = 1});
 	time_large((struct large){.name = "FFT 198x597x418", .shape = {198, 597, 418}});
-	bench_stop();
+}
+
+int main(int argc, char **argv)
+{
+	bench_on_gpu(argc, argv, time_all);
 	return EXIT_SUCCESS;
 }

@@ -157,18 +157,19 @@ static void middle_axis_case()
 		for (int z = 0; z < n; z++)
 			plan.run(x.as<double2>() + z * plane, y.as<double2>() + z * plane, CUFFT_FORWARD);
 	};
-	const std::vector<double> seconds = race({by_planes, [&] { transform(0); }, [&] { transform(1); }});
+	const std::vector<double> seconds = race({[&] { transform(1); }, [&] { transform(0); }, by_planes});
+	transform(1);
 	check_against(y, out, false, name);
-	bench_report(name, seconds[2], "axis 0", seconds[1], 1 / 1.5);
-	bench_report(name, seconds[2], "cuFFT, a call a plane", seconds[0], 0);
+	bench_report(name, seconds[0], "axis 0", seconds[1], 1 / 1.5);
+	bench_report(name, seconds[0], "cuFFT, a call a plane", seconds[2], 0);
 }
 
 int main(int argc, char **argv)
 {
-	bench_start(argc, argv, -1, 1);
-	bracket_cases();
-	middle_axis_case();
-	convolution_cases();
-	bench_stop();
+	bench_on_gpu(argc, argv, [] {
+		bracket_cases();
+		middle_axis_case();
+		convolution_cases();
+	});
 	return 0;
 }

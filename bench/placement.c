@@ -1,6 +1,6 @@
 /*
  * Programs that set nothing, beside the best of the settings by hand, under three schedulers. An argument chooses
- * workloads, and STARPU_SCHED one scheduler.
+ * workloads, and STARPU_SCHED one scheduler. STARSPEC_BENCH_ALL adds the microseconds of each setting.
  */
 #include "bench.h"
 
@@ -203,7 +203,8 @@ static void compare(int argc, char **argv, const char *scheduler)
 int main(int argc, char **argv)
 {
 	static const char *const schedulers[] = {"lws", "eager", "dmdas"};
-	char *chosen = getenv("STARPU_SCHED") ? strdup(getenv("STARPU_SCHED")) : NULL;
+	const char *set = getenv("STARPU_SCHED");
+	char *chosen = set ? strdup(set) : NULL;
 	for (size_t i = 0; i < (chosen ? 1 : COUNT_OF(schedulers)); i++)
 		compare(argc, argv, chosen ? chosen : schedulers[i]);
 	free(chosen);

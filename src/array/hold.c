@@ -279,9 +279,10 @@ static int check_while_paused(struct held_tile tile, enum starpu_data_access_mod
 	if (!probe)
 		return -ENOMEM;
 	const enum starpu_data_access_mode mode = tile.datum->written ? tile.mode | STARPU_R : STARPU_W;
-	if (starpu_data_acquire_on_node_cb(probe->handle, STARPU_MAIN_RAM, mode, end_probe, probe))
-		leave_probe(probe);
-	return leave_probe(probe) ? 0 : workers_check_running();
+	if (!starpu_data_acquire_on_node_cb(probe->handle, STARPU_MAIN_RAM, mode, end_probe, probe))
+		return leave_probe(probe) ? 0 : workers_check_running();
+	free(probe);
+	return workers_check_running();
 }
 
 static int check_can_arrive(const struct held_tile *tiles, size_t count, enum starpu_data_access_mode wanted)

@@ -52,7 +52,7 @@ static bool contains(const struct access *outer, const struct access *inner)
 {
 	const struct lattice box = lattice_of(outer);
 	const struct layout *layout = &inner->layout;
-	ptrdiff_t origin[MAX_AXES], least[MAX_AXES], most[MAX_AXES];
+	ptrdiff_t origin[MAX_AXES], least[MAX_AXES] = {0}, most[MAX_AXES] = {0};
 	locate(&box, layout->offset, origin);
 	for (unsigned a = 0; a < box.count; a++)
 		least[a] = most[a] = origin[a];

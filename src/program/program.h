@@ -23,6 +23,7 @@ struct schedule {
 	struct text notes;
 	uint64_t serial; /* never repeats, unlike the address */
 	bool is_shareable;
+	atomic_uint streak; /* of the program's tasks that placement has sent to this kind of worker, up to a limit */
 	struct timing alone, shared; /* on one worker, and with the help of idle cores */
 };
 

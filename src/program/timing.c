@@ -7,7 +7,8 @@ enum { FIRST_SAMPLES = 3, AVERAGED_SAMPLES = 8, CHOICES_TO_FORGET = 8192 };
 
 void timing_start(struct timing *timing, double guess)
 {
-	timing->guess = timing->average = (float)guess;
+	timing->guess = (float)guess;
+	timing->average = (float)guess;
 }
 
 /* Updates that race lose a sample, which does no harm. */
@@ -22,7 +23,8 @@ void timing_observe(struct timing *timing, double seconds)
 	const unsigned earlier = timing->samples < FIRST_SAMPLES ? timing->samples++ : FIRST_SAMPLES;
 	if (earlier < FIRST_SAMPLES)
 		set(timing, earlier ? fmin(seconds, old) : seconds);
-	else if (fabs(seconds - old) > old / AVERAGED_SAMPLES)
+	/* All workers read the average, so small news is not worth a write. */
+	else if (fabs(seconds - old) > old / 4)
 		set(timing, old + (fmin(seconds, 2 * old) - old) / AVERAGED_SAMPLES);
 	if (timing->passed_over)
 		timing->passed_over = 0;

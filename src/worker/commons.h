@@ -13,7 +13,7 @@ struct common_area {
 	char *memory;
 };
 
-int commons_take(size_t bytes, struct common_area **area);
+int commons_take(size_t bytes, struct common_area **result);
 void commons_give_back(struct common_area *area);
 /* Frees those that are not taken. */
 void commons_clear(void);

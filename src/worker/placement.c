@@ -15,7 +15,9 @@ static const double LONG_TASK_SECONDS = 200e-6;
 static const double SHORT_TASK_SECONDS = 300e-6;
 static const uint32_t BOTH = STARPU_CPU | STARPU_CUDA;
 
-enum reason { BY_REQUEST, BY_SPEED, BY_QUEUE, BY_DATA, BY_LATER_TASKS, BY_SCHEDULER, REASON_COUNT };
+enum { SETTLED_STREAK = 32, SAMPLE_SHARE = 16 };
+
+enum reason { BY_REQUEST, BY_SPEED, BY_QUEUE, BY_DATA, BY_LATER_TASKS, BY_HABIT, BY_SCHEDULER, REASON_COUNT };
 
 static const char *const reasons[REASON_COUNT] = {
 	[BY_REQUEST] = "no other kind of worker is allowed, or has room",
@@ -23,6 +25,7 @@ static const char *const reasons[REASON_COUNT] = {
 	[BY_QUEUE] = "the other kind of worker is busy",
 	[BY_DATA] = "its data is there",
 	[BY_LATER_TASKS] = "later work wants its data there",
+	[BY_HABIT] = "the last ones like it went there",
 	[BY_SCHEDULER] = "it has models of its own",
 };
 static const char *const places[] = {"the CPUs", "a GPU", "the scheduler's choice"};
@@ -147,9 +150,10 @@ static void add_load(struct placing *placing, unsigned node, double seconds)
 {
 	placing->is_placed = true;
 	placing->node = node;
-	placing->load = (int64_t)(1e9 * seconds);
+	placing->stand_ins = node == STARPU_MAIN_RAM ? placing->stand_ins : 0;
+	placing->load = (int64_t)(1e9 * seconds * (1 + placing->stand_ins));
 	backlogs[node].nanoseconds += placing->load;
-	backlogs[node].tasks++;
+	backlogs[node].tasks += 1 + (int)placing->stand_ins;
 }
 
 static void follow(struct placing *placing, const struct forecast *forecast, struct choice choice)
@@ -165,11 +169,45 @@ static void follow(struct placing *placing, const struct forecast *forecast, str
 		naps_end();
 	if (choice.where != STARPU_CPU && forecast->fetch[BACKEND_CUDA] == 0)
 		placing->ready_at = clock_nanoseconds();
-	if (choice.reason == BY_REQUEST || choice.where == BOTH)
+	if (choice.reason == BY_REQUEST)
+		return;
+	if (choice.where != STARPU_CPU ? cpu->streak > 0 : cpu->streak < SETTLED_STREAK)
+		cpu->streak = choice.where == STARPU_CPU ? cpu->streak + 1 : 0;
+	if (choice.where == BOTH)
 		return;
 	timing_pass_over(choice.where == STARPU_CPU ? &gpu->alone : &cpu->alone);
 	if (choice.where == STARPU_CUDA)
 		timing_pass_over(&cpu->shared);
+}
+
+static bool is_on_host(const struct subject *subject)
+{
+	int valid = 1;
+	for (unsigned b = 0; b < subject->program->buffer_count && valid; b++)
+		if (subject->program->buffers[b].usage.reads)
+			starpu_data_query_status(subject->data[b]->handle, STARPU_MAIN_RAM, NULL, &valid, NULL);
+	return valid;
+}
+
+bool placement_take_shortcut(struct placing *placing, const struct subject *subject)
+{
+	/* Under the submission lock. A plain count could fall in step with the application's loop. */
+	static uint32_t lot;
+	struct starpu_task *task = subject->task;
+	const struct schedule *cpu = subject->program->schedule[BACKEND_CPU];
+	if (!is_on || (uint32_t)task->where != BOTH || !cpu || cpu->streak < SETTLED_STREAK ||
+	    task->prologue_callback_func || task->execute_on_a_specific_worker || task->workerids_len ||
+	    task_context(task) || timing_seconds(&cpu->alone) > SHORT_TASK_SECONDS || !is_on_host(subject))
+		return false;
+	lot = lot * 1664525U + 1013904223U;
+	if (lot < UINT32_MAX / SAMPLE_SHARE) {
+		placing->stand_ins = SAMPLE_SHARE - 1;
+		return false;
+	}
+	task->where = STARPU_CPU;
+	if (settings.report)
+		tally[place_of(STARPU_CPU)][BY_HABIT]++;
+	return true;
 }
 
 void placement_choose(struct placing *placing, const struct subject *subject)
@@ -240,7 +278,7 @@ void placement_end(struct placing *placing, struct starpu_task *task, bool has_r
 		naps_end();
 	if (placing->is_placed) {
 		backlogs[placing->node].nanoseconds -= placing->load;
-		backlogs[placing->node].tasks--;
+		backlogs[placing->node].tasks -= 1 + (int)placing->stand_ins;
 	} else if (placing->program) {
 		unplaced_tasks--;
 	}
@@ -254,6 +292,7 @@ void placement_end(struct placing *placing, struct starpu_task *task, bool has_r
 void placement_observe_cpu(const struct program *program, double seconds, bool was_shared)
 {
 	struct schedule *schedule = program->schedule[BACKEND_CPU];
+	naps_end();
 	timing_observe(was_shared ? &schedule->shared : &schedule->alone,
 		       seconds + schedule->backend->rates().task_seconds);
 }

@@ -94,9 +94,11 @@ static void hook(struct escort *escort)
 struct starpu_task *escort_attach(struct escort *escort, struct subject subject, const size_t need[BACKEND_COUNT])
 {
 	struct starpu_task *gate = NULL;
+	const bool cpus_take_turns = need[BACKEND_CPU] && turns_matter(BACKEND_CPU);
+	if (!cpus_take_turns && placement_take_shortcut(&escort->placing, &subject))
+		return NULL;
 	escort->subject = subject;
-	escort->takes_turns =
-		(need[BACKEND_CPU] && turns_matter(BACKEND_CPU)) || (need[BACKEND_CUDA] && turns_matter(BACKEND_CUDA));
+	escort->takes_turns = cpus_take_turns || (need[BACKEND_CUDA] && turns_matter(BACKEND_CUDA));
 	if (escort->takes_turns)
 		turn_announce(&escort->turn, subject.task, need, &gate);
 	hook(escort);

@@ -189,6 +189,31 @@ static void one_operation_keeps_to_the_task_limit(void **state)
 	destroy_arrays(x);
 }
 
+static void note_scratch(struct starpu_task *task, void *arg)
+{
+	size_t *most = arg;
+	for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++) {
+		size_t bytes = starpu_data_get_size(STARPU_TASK_GET_HANDLE(task, i));
+		if (STARPU_TASK_GET_MODE(task, i) == STARPU_SCRATCH && bytes > *most)
+			*most = bytes;
+	}
+}
+
+/* Any other memory would add a tile to the peak for each busy worker. */
+static void a_tiles_large_work_area_is_starpus(void **state)
+{
+	(void)state;
+	start_with((const char *[]){CPUS_ALONE, NULL});
+	const size_t shape[] = {128, 128, 64};
+	const struct starspec_tiling halves = {.tile = {0, 0, 32}};
+	starspec_array_t u, spectrum;
+	size_t most = 0;
+	assert_ok(starspec_array_create(&u, STARSPEC_C128, 3, shape, &halves));
+	assert_ok(starspec_array_create(&spectrum, STARSPEC_C128, 3, shape, &halves));
+	check_wave(spectrum, u, &(struct starspec_options){.customize = note_scratch, .customize_arg = &most});
+	assert_true(most > 4 << 20);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {RESTARTING(a_gpu_streams_four_times_its_memory, on_cuda),
@@ -200,6 +225,7 @@ int main(void)
 					   RESTARTING(with_no_disk_it_is_refused, on_cpu),
 					   RESTARTING(idle_buffers_make_room, on_cpu),
 					   RESTARTING(work_areas_count_against_the_limit, on_cpu),
+					   RESTARTING(a_tiles_large_work_area_is_starpus, on_cpu),
 					   RESTARTING(queued_operations_share_their_buffers, on_cpu),
 					   RESTARTING(one_operation_keeps_to_the_task_limit, on_cpu)};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,7 +79,9 @@ static int admit(struct job *job, enum backend_id backend, int *refusal)
 		scratch = max_size(scratch, job->scratch_bytes);
 		status = check_fits(needs, scratch, backend);
 		if (!status) {
-			job->scratch_bytes = worker_kinds[backend].has_commons ? job->scratch_bytes : scratch;
+			/* A common area would add to the exchange buffers, whose memory a scratch can reuse. */
+			if (!worker_kinds[backend].has_commons || job->program->is_tile)
+				job->scratch_bytes = scratch;
 			job->where |= backend_where(backend);
 		}
 	}

@@ -129,6 +129,20 @@ static ptrdiff_t place_in_large(const struct resize *resize, unsigned axis, size
 	return 2 * index == length ? -1 : (ptrdiff_t)(resize->large[axis] - (length - index));
 }
 
+static void expect_resized(const struct resize *resize, const value_t *padded, const value_t *truncated,
+			   const struct starspec_options *options)
+{
+	starspec_array_t large = sample(STARSPEC_C128, 2, resize->large, NULL),
+			 small = sample(STARSPEC_C128, 2, resize->small, NULL);
+	assert_ok(starspec_spectrum_pad(large, ramp(STARSPEC_C128, 2, resize->small), &resize->spec, options));
+	assert_ok(starspec_spectrum_truncate(small, ramp(STARSPEC_C128, 2, resize->large), &resize->spec, options));
+	expect_values("padded", large, padded);
+	expect_values("truncated", small, truncated);
+	assert_int_equal(starspec_spectrum_pad(small, large, &resize->spec, options), -EINVAL);
+	assert_int_equal(starspec_spectrum_truncate(large, small, &resize->spec, options), -EINVAL);
+	destroy_samples();
+}
+
 static void check_resize(const struct resize *resize, const struct starspec_options *options)
 {
 	value_t padded[128] = {0}, truncated[128] = {0};
@@ -141,15 +155,7 @@ static void check_resize(const struct resize *resize, const struct starspec_opti
 		padded[place] = (double)(i + 1) * (1 - I);
 		truncated[i] = (double)(place + 1) * (1 - I);
 	}
-	starspec_array_t large = sample(STARSPEC_C128, 2, resize->large, NULL),
-			 small = sample(STARSPEC_C128, 2, resize->small, NULL);
-	assert_ok(starspec_spectrum_pad(large, ramp(STARSPEC_C128, 2, resize->small), &resize->spec, options));
-	assert_ok(starspec_spectrum_truncate(small, ramp(STARSPEC_C128, 2, resize->large), &resize->spec, options));
-	expect_values("padded", large, padded);
-	expect_values("truncated", small, truncated);
-	assert_int_equal(starspec_spectrum_pad(small, large, &resize->spec, options), -EINVAL);
-	assert_int_equal(starspec_spectrum_truncate(large, small, &resize->spec, options), -EINVAL);
-	destroy_samples();
+	expect_resized(resize, padded, truncated, options);
 }
 
 static void padding_and_truncation_drop_the_nyquist_mode(void **state)
@@ -189,13 +195,7 @@ static void check_split(const struct resize *resize, const struct starspec_optio
 			truncated[i] +=
 				(double)(j + 1) * (1 - I) / (resize->spec.halved ? part[resize->spec.halved - 1] : 1);
 		}
-	starspec_array_t large = sample(STARSPEC_C128, 2, resize->large, NULL),
-			 small = sample(STARSPEC_C128, 2, resize->small, NULL);
-	assert_ok(starspec_spectrum_pad(large, ramp(STARSPEC_C128, 2, resize->small), &resize->spec, options));
-	assert_ok(starspec_spectrum_truncate(small, ramp(STARSPEC_C128, 2, resize->large), &resize->spec, options));
-	expect_values("padded", large, padded);
-	expect_values("truncated", small, truncated);
-	destroy_samples();
+	expect_resized(resize, padded, truncated, options);
 }
 
 static void the_nyquist_mode_splits_and_rejoins(void **state)

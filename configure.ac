@@ -41,6 +41,14 @@ STARSPEC_CHECK_STARPUFFT
 PKG_CHECK_MODULES([CMOCKA], [cmocka >= 1.1.3 fftw3l], [have_cmocka=yes], [have_cmocka="no (they need cmocka and fftw3l)"])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
+AC_ARG_WITH([vkfft], [AS_HELP_STRING([--with-vkfft=DIR], [benchmark beside VkFFT, whose vkFFT.h is in DIR])], [], [with_vkfft=no])
+AS_IF([test "$with_vkfft" != no],
+	[AS_IF([test "$have_cuda" = yes && test -f "$with_vkfft/vkFFT.h"], [],
+		[AC_MSG_ERROR([--with-vkfft needs CUDA, and the folder that holds vkFFT.h])])
+	AC_SUBST([VKFFT_CFLAGS], ["-isystem $with_vkfft"])
+	AC_SUBST([VKFFT_LIBS], ["${cuda_libdir:+-L$cuda_libdir/stubs }-lcuda"])])
+AM_CONDITIONAL([HAVE_VKFFT], [test "$with_vkfft" != no])
+
 dnl Programs built with the flags of starspec.pc must find libraries under private prefixes when they run. nvcc takes
 dnl no -Wl, and pkg-config would drop a second -Xlinker, so one flag lists all the folders.
 pc_folders=

@@ -1,8 +1,11 @@
 /*
- * Steps of simulations with nothing set: beside the same chain with fusion off, and beside JAX where
+ * Steps of simulations with nothing set: beside the same chain with fusion off, and beside CuPy and JAX where
  * STARSPEC_BENCH_PEERS names a file with the output of peers_simulations.py. A GPU gets larger sizes than the cores.
- * With --list, it prints the simulations that it would run, as that script takes them.
+ * With --list, it prints the simulations that it would run, as that script takes them. With --cold or
+ * --warm, it times only their first steps on a GPU.
  */
+#include "first-step.h"
+#include "peers.h"
 #include "simulations.h"
 
 #include <math.h>
@@ -52,24 +55,6 @@ static void require_equal(double a, double b)
 	MUST(!agree);
 }
 
-/* The file's lines are like "pulse:4096 0.00042 1.25": the seconds a step, and the checksum after STEPS steps. */
-static void report_peer(const char *name, double seconds, double checksum, double target)
-{
-	const char *path = getenv("STARSPEC_BENCH_PEERS");
-	if (!path)
-		return;
-	FILE *file = fopen(path, "r");
-	MUST(!file);
-	for (char line[256], *rest; fgets(line, sizeof line, file);) {
-		if (strncmp(line, name, strlen(name)) != 0 || line[strlen(name)] != ' ')
-			continue;
-		const double peer_seconds = strtod(line + strlen(name), &rest);
-		require_equal(checksum, strtod(rest, NULL));
-		bench_report(name, seconds, "jax.jit", peer_seconds, target);
-	}
-	MUST(fclose(file));
-}
-
 static void measure(const struct row *row, const char *name)
 {
 	struct variant variants[] = {{.fusion = true}, {.fusion = false}};
@@ -83,15 +68,25 @@ static void measure(const struct row *row, const char *name)
 	require_equal(checksums[0], checksums[1]);
 	bench_race(contenders, 2, ROUNDS);
 	bench_report(name, contenders[0].seconds / STEPS, "fusion off", contenders[1].seconds / STEPS, 0.97);
-	report_peer(name, contenders[0].seconds / STEPS, checksums[0], row->target);
+	peers_report(name, contenders[0].seconds / STEPS, checksums[0], row->target);
 	for (int i = 0; i < 2; i++)
 		simulation_destroy(&variants[i].simulation);
+}
+
+static void measure_first_step(const struct row *row, const char *name, enum first_step cache)
+{
+	struct simulation simulation;
+	row->create(&simulation, row->n);
+	first_step_report(name, simulation.step, cache);
+	simulation_destroy(&simulation);
 }
 
 int main(int argc, char **argv)
 {
 	const bool lists = argc > 1 && !strcmp(argv[1], "--list");
-	bench_start(argc - lists, argv + lists, -1, -1);
+	const enum first_step cache = first_step_asked(argc, argv);
+	const int flags = lists || cache;
+	bench_start(argc - flags, argv + flags, -1, cache ? 1 : -1);
 	for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
 		char name[64];
 		(void)snprintf(name, sizeof name, "%s:%zu", row->name, row->n);
@@ -99,6 +94,8 @@ int main(int argc, char **argv)
 			continue;
 		if (lists)
 			puts(name);
+		else if (cache)
+			measure_first_step(row, name, cache);
 		else
 			measure(row, name);
 	}

@@ -21,7 +21,7 @@ static void transfer(void *arg)
 	MUST(cudaStreamSynchronize(run->stream));
 }
 
-static void race(const char *name, struct contender contender, struct transfer run, double most)
+static double race(const char *name, struct contender contender, struct transfer run, double most)
 {
 	MUST(cudaSetDevice(starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0))));
 	MUST(cudaStreamCreateWithFlags(&run.stream, cudaStreamNonBlocking));
@@ -32,14 +32,15 @@ static void race(const char *name, struct contender contender, struct transfer r
 	bench_report(name, both[0].seconds / DEVICE_REPEATS, run.fills ? "a device fill" : "a device copy",
 		     both[1].seconds / DEVICE_REPEATS, most > 0 ? 1 / most : 0);
 	MUST(cudaFree(run.from) || cudaFree(run.to) || cudaStreamDestroy(run.stream));
+	return both[0].seconds / DEVICE_REPEATS;
 }
 
-void race_device_copy(const char *name, struct contender contender, size_t bytes, double most)
+double race_device_copy(const char *name, struct contender contender, size_t bytes, double most)
 {
-	race(name, contender, (struct transfer){.bytes = bytes}, most);
+	return race(name, contender, (struct transfer){.bytes = bytes}, most);
 }
 
-void race_device_fill(const char *name, struct contender contender, size_t bytes, double most)
+double race_device_fill(const char *name, struct contender contender, size_t bytes, double most)
 {
-	race(name, contender, (struct transfer){.fills = true, .bytes = bytes}, most);
+	return race(name, contender, (struct transfer){.fills = true, .bytes = bytes}, most);
 }

@@ -7,8 +7,8 @@
 /* The contender does its work this many times in a run. */
 enum { DEVICE_REPEATS = 20 };
 
-/* Times and reports the contender. most is the target, as a multiple of the baseline's time, or 0. */
-void race_device_copy(const char *name, struct contender contender, size_t bytes, double most);
-void race_device_fill(const char *name, struct contender contender, size_t bytes, double most);
+/* Reports the contender, and gives its seconds. most is the target, as a multiple of the baseline's time, or 0. */
+double race_device_copy(const char *name, struct contender contender, size_t bytes, double most);
+double race_device_fill(const char *name, struct contender contender, size_t bytes, double most);
 
 #endif

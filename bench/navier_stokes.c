@@ -1,13 +1,13 @@
 /*
  * An RK4 step of the Navier-Stokes example on one GPU: beside the same chain with fusion off, and beside CuPy and JAX
- * where STARSPEC_BENCH_PEERS names a file with the output of peers_navier_stokes.py.
+ * where STARSPEC_BENCH_PEERS names a file with the output of peers_navier_stokes.py. With --cold or --warm, it times
+ * only the first step.
  */
-#include "bench/bench.h"
+#include "bench/first-step.h"
+#include "bench/peers.h"
 #include "examples/navier_stokes/flow.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { STEPS = 10, ROUNDS = 5 };
 #define DT 0.01
@@ -37,41 +37,31 @@ static void start_and_check(struct variant *variant, size_t n)
 	MUST(!(fabs(enstrophy - ENSTROPHY_AFTER_STEPS) <= 1e-11));
 }
 
-/* The file's lines are like "cupy 64^3 4.2 ms a step, ...". */
-static void report_peers(const char *name, size_t n, double seconds)
+static void report_peer(const char *name, double seconds, const char *peer, double target)
 {
-	const char *path = getenv("STARSPEC_BENCH_PEERS");
-	if (!path)
-		return;
-	FILE *file = fopen(path, "r");
-	MUST(!file);
-	for (char line[256]; fgets(line, sizeof line, file);) {
-		char *rest = line + strcspn(line, " ");
-		if (!*rest)
-			continue;
-		*rest++ = '\0';
-		if (strtoul(rest, &rest, 10) == n && !strncmp(rest, "^3", 2))
-			bench_report(name, seconds, line, strtod(rest + 2, NULL) * 1e-3,
-				     n == 256		    ? 4.5
-				     : strcmp(line, "cupy") ? 1.8
-							    : 2.8);
-	}
-	MUST(fclose(file));
+	const double theirs = peer_seconds(name, peer, ENSTROPHY_AFTER_STEPS);
+	if (theirs > 0)
+		bench_report(name, seconds, peer, theirs, target);
 }
 
-static void measure(size_t n)
+static void measure_first_step(const char *name, size_t n, enum first_step cache)
 {
-	char name[64];
-	(void)snprintf(name, sizeof name, "navier-stokes step %zu^3", n);
-	if (!bench_wanted(name))
-		return;
+	struct flow flow;
+	flow_create(&flow, n, 1, DT, starspec_array_create);
+	first_step_report(name, flow.step, cache);
+	flow_destroy(&flow);
+}
+
+static void measure(const char *name, size_t n)
+{
 	struct variant fused = {.fusion = true}, unfused = {.fusion = false};
 	struct contender contenders[] = {{advance, &fused, 0}, {advance, &unfused, 0}};
 	start_and_check(&fused, n);
 	start_and_check(&unfused, n);
 	bench_race(contenders, 2, ROUNDS);
 	bench_report(name, contenders[0].seconds / STEPS, "fusion off", contenders[1].seconds / STEPS, 0);
-	report_peers(name, n, contenders[0].seconds / STEPS);
+	report_peer(name, contenders[0].seconds / STEPS, "cupy", n == 256 ? 4.5 : 2.8);
+	report_peer(name, contenders[0].seconds / STEPS, "jax.jit", n == 256 ? 4.5 : 1.8);
 	MUST(starspec_set_fusion(true));
 	flow_destroy(&fused.flow);
 	flow_destroy(&unfused.flow);
@@ -79,9 +69,20 @@ static void measure(size_t n)
 
 int main(int argc, char **argv)
 {
-	bench_start(argc, argv, -1, 1);
-	measure(64);
-	measure(256);
+	static const size_t sizes[] = {64, 256};
+	const enum first_step cache = first_step_asked(argc, argv);
+	const int flags = cache != FIRST_STEP_NONE;
+	bench_start(argc - flags, argv + flags, -1, 1);
+	for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+		char name[64];
+		(void)snprintf(name, sizeof name, "navier-stokes step %zu^3", sizes[i]);
+		if (!bench_wanted(name))
+			continue;
+		if (cache)
+			measure_first_step(name, sizes[i], cache);
+		else
+			measure(name, sizes[i]);
+	}
 	bench_stop();
 	return 0;
 }

@@ -1,8 +1,13 @@
-/* Solves, running sums, histograms and random fields on one GPU, in double, beside the device's own copy or fill. */
+/*
+ * Solves, running sums, histograms and random fields on one GPU, in double, beside the device's own copy or fill. The
+ * periodic Poisson solve is also beside CuPy where STARSPEC_BENCH_PEERS names a file with the output of
+ * peers_poisson.py.
+ */
 #include "device-copy.h"
 #include "examples/channel/pressure.h"
+#include "peers.h"
 
-enum { BINS = 512 };
+enum { BINS = 512, POISSON_OVER_CUPY = 5 };
 
 enum work { POISSON_PERIODIC, POISSON_CLOSED, SOLVE, SOLVE_PERIODIC, CUMSUM, SPECTRUM, UNIFORM };
 
@@ -78,6 +83,23 @@ static starspec_chain_t record_case(const struct operator_case *test, starspec_a
 	return record.chain;
 }
 
+/* The field and the checksum are those of peers_poisson.py. */
+static double poisson_checksum(starspec_chain_t solver, starspec_array_t field)
+{
+	starspec_array_t total;
+	double checksum;
+	MUST(starspec_array_create(&total, STARSPEC_F64, 0, NULL, NULL));
+	const struct starspec_arg args[] = {{.name = "p", .array = field}, {.name = "t", .array = total}, {0}};
+	const struct starspec_options on_gpu = {.where = STARPU_CUDA};
+	MUST(starspec_assign("i = index(0); j = index(1); k = index(2); p = cos(i*i + 2*i*j + 3*j*k + k)", args,
+			     &on_gpu));
+	MUST(starspec_chain_submit(solver, NULL));
+	MUST(starspec_assign("t = sum(p*p * (2 + cos(index(0) + 2*index(1) + 3*index(2))))", args, &on_gpu));
+	MUST(starspec_array_read(total, &checksum));
+	MUST(starspec_array_destroy(total));
+	return checksum;
+}
+
 static void measure_all(void)
 {
 	for (const struct operator_case *test = cases; test < cases + sizeof cases / sizeof *cases; test++) {
@@ -88,7 +110,10 @@ static void measure_all(void)
 		starspec_array_t in =
 			bench_array(is_complex ? STARSPEC_C128 : STARSPEC_F64, 3, test->shape, NULL, STARPU_CUDA);
 		const struct contender chain = {.run = submit, .arg = record_case(test, in)};
-		(test->work == UNIFORM ? race_device_fill : race_device_copy)(test->name, chain, bytes, test->most);
+		const double seconds = (test->work == UNIFORM ? race_device_fill : race_device_copy)(test->name, chain,
+												     bytes, test->most);
+		if (test->work == POISSON_PERIODIC && test->most > 0)
+			peers_report(test->name, seconds, poisson_checksum(chain.arg, in), POISSON_OVER_CUPY);
 		MUST(starspec_chain_destroy(chain.arg) || starspec_array_destroy(in));
 	}
 }

@@ -1,22 +1,17 @@
-"""The step of examples/navier-stokes in CuPy and in JAX: milliseconds a step, and the enstrophy at t = 0.1.
+"""The step of examples/navier-stokes in CuPy and in JAX: the seconds a step, and the enstrophy at t = 0.1.
 
 Usage: peers_navier_stokes.py cupy|jax SIZE...
 """
 
 import argparse
-import importlib
-import statistics
-import time
-from collections.abc import Callable
 from typing import Any
+
+from peers import Array, Peer
 
 VISCOSITY = 0.000625
 DT = 0.01
 STEPS = 10
-REPEATS = 5
 SPACE = (1, 2, 3)  # axis 0 numbers the components, and the last is x
-
-Array = Any
 
 
 class Flow:
@@ -72,43 +67,16 @@ class Flow:
         return float((self.vorticity(u) ** 2).sum()) / (2 * self.n**3)
 
 
-def report(name: str, flow: Flow, step: Callable[[Array], Array], wait: Callable[[Array], object]) -> None:
-    start = flow.start()
-    wait(step(start))
-    seconds = []
-    u = start
-    for _ in range(REPEATS):
-        u = start
-        began = time.perf_counter()
-        for _ in range(STEPS):
-            u = step(u)
-        wait(u)
-        seconds.append((time.perf_counter() - began) / STEPS)
-    median = statistics.median(seconds)
-    print(f"{name:<10}{flow.n:>5}^3 {median * 1e3:10.3f} ms a step, enstrophy {flow.enstrophy(u):.12f}", flush=True)
-
-
-def run_cupy(n: int) -> None:
-    cupy = importlib.import_module("cupy")
-    flow = Flow(cupy, n)
-    report("cupy", flow, flow.step, lambda _: cupy.cuda.Device().synchronize())
-
-
-def run_jax(n: int) -> None:
-    jax = importlib.import_module("jax")
-    jax.config.update("jax_enable_x64", True)
-    flow = Flow(jax.numpy, n)
-    report("jax.jit", flow, jax.jit(flow.step), jax.block_until_ready)
-
-
 def main() -> None:
-    peers = {"cupy": run_cupy, "jax": run_jax}
     parser = argparse.ArgumentParser(description="Times a Navier-Stokes RK4 step in CuPy or JAX.")
-    parser.add_argument("peer", choices=peers)
+    parser.add_argument("peer", choices=("cupy", "jax"))
     parser.add_argument("sizes", type=int, nargs="+")
     arguments = parser.parse_args()
+    peer = Peer(arguments.peer)
     for n in arguments.sizes:
-        peers[arguments.peer](n)
+        flow = Flow(peer.xp, n)
+        step = peer.module.jit(flow.step) if peer.is_jax else flow.step
+        peer.report(f"navier-stokes step {n}^3", step, flow.start(), STEPS, flow.enstrophy)
 
 
 if __name__ == "__main__":

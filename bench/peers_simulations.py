@@ -1,41 +1,42 @@
-"""The steps of bench/simulations.c in JAX: the seconds a step, and a checksum of the state after four.
+"""The steps of bench/simulations.c in CuPy or JAX: the seconds a step, and a checksum of the state after four.
 
-Usage: peers_simulations.py NAME:SIZE...
+Usage: peers_simulations.py cupy|jax NAME:SIZE...
 """
 
 import argparse
+import functools
 import importlib
-import statistics
-import time
 from collections.abc import Callable
 from typing import Any
+
+from peers import Array, Peer, Step, along
 
 DT = 1e-3
 VISCOSITY = 1e-3
 BANDS = 64
 STEPS = 4
-REPEATS = 5
 
-jax = importlib.import_module("jax")
-jax.config.update("jax_enable_x64", True)
-xp = jax.numpy
-
-Array = Any
-# A step takes the state, and then the tables. Captured instead, they would be compiled into it as constants.
-Simulation = tuple[Callable[..., Array], Array, tuple[Array, ...]]
+Simulation = tuple[Step, Array]
 
 
-def along(values: Array, axis: int) -> Array:
-    """Axis 0 is the fastest, as in starspec."""
-    return values.reshape((-1,) + (1,) * axis)
+def jitted(peer: Peer, step: Callable[..., Array], *tables: Array) -> Step:
+    """The tables are arguments. Captured instead, they would be compiled into the step as constants."""
+    compiled = peer.module.jit(step)
+    return lambda state: compiled(state, *tables)
 
 
-def frequencies(n: int) -> Array:
+def cupy_steps() -> Any:
+    """JAX must also run where there is no CuPy."""
+    return importlib.import_module("peers_simulations_cupy")
+
+
+def frequencies(xp: Any, n: int) -> Array:
     return xp.rint(xp.fft.fftfreq(n, 1 / n))
 
 
-def vorticity(n: int) -> Simulation:
-    kx, ky = along(xp.arange(n // 2 + 1.0), 0), along(frequencies(n), 1)
+def vorticity(peer: Peer, n: int) -> Simulation:
+    xp = peer.xp
+    kx, ky = along(xp.arange(n // 2 + 1.0), 0), along(frequencies(xp, n), 1)
 
     def advection(w: Array) -> Array:
         k2 = kx * kx + ky * ky
@@ -62,22 +63,28 @@ def vorticity(n: int) -> Simulation:
         (1 / 6 - z * z / 120, (whole * (4 - z) - 4 - 3 * z - z * z) / z**3),
     )
     weights = (DT * xp.where(z > -0.01, *forms) for forms in series_and_closed_forms)
-    start = xp.where((kx > 0) & (kx < n / 3) & (abs(ky) < n / 3), xp.exp(1j * (kx * kx + 3 * ky)) / (1 + k2), 0)
-    return step, start, (half, whole, *weights)
+    kept = (kx < n / 3) & (abs(ky) < n / 3)
+    start = xp.where((kx > 0) & kept, xp.exp(1j * (kx * kx + 3 * ky)) / (1 + k2), 0)
+    tables = (half, whole, *weights)
+    return jitted(peer, step, *tables) if peer.is_jax else cupy_steps().vorticity(kx, ky, kept, *tables), start
 
 
-def split_step(ndim: int, n: int) -> Simulation:
+def split_step(ndim: int, peer: Peer, n: int) -> Simulation:
+    xp = peer.xp
+
     def step(psi: Array, trap: Array, kinetic: Array) -> Array:
         psi = psi * xp.exp(-1j * DT * (trap + 10 * (psi.real**2 + psi.imag**2)))
         return xp.fft.ifftn(xp.fft.fftn(psi) * kinetic)
 
     x = 16 * xp.arange(n) / n - 8
     trap = sum(along(x * x, axis) for axis in range(ndim)) / 2
-    k2 = (xp.pi / 8) ** 2 * sum(along(frequencies(n) ** 2, axis) for axis in range(ndim))
-    return step, xp.exp(-trap / 4 + 1j * x), (trap, xp.exp(-1j * DT * k2 / 2))
+    k2 = (xp.pi / 8) ** 2 * sum(along(frequencies(xp, n) ** 2, axis) for axis in range(ndim))
+    start, tables = xp.exp(-trap / 4 + 1j * x), (trap, xp.exp(-1j * DT * k2 / 2))
+    return jitted(peer, step, *tables) if peer.is_jax else cupy_steps().split_step(DT, *tables), start
 
 
-def bands(n: int) -> Simulation:
+def bands(peer: Peer, n: int) -> Simulation:
+    xp = peer.xp
     space = (1, 2, 3)
 
     def without_nyquist(modes: Array) -> Array:
@@ -95,44 +102,33 @@ def bands(n: int) -> Simulation:
             modes = xp.concatenate([low, high], axis)
         return without_nyquist(modes)
 
-    k2 = sum(along(frequencies(n) ** 2, axis) for axis in range(3))
+    k2 = sum(along(frequencies(xp, n) ** 2, axis) for axis in range(3))
     start = xp.exp(1j * (xp.arange(n) + along(xp.arange(BANDS), 3))) / (1 + k2)
     i, j, k = (along(xp.arange(2 * n), axis) for axis in range(3))
-    return step, start, (1 + xp.cos(xp.pi * i / n) * xp.sin(2 * xp.pi * (j + 3 * k) / n) / 4,)
+    potential = 1 + xp.cos(xp.pi * i / n) * xp.sin(2 * xp.pi * (j + 3 * k) / n) / 4
+    return jitted(peer, step, potential) if peer.is_jax else cupy_steps().bands(BANDS, potential), start
 
 
-def checksum(state: Array) -> float:
+def checksum(xp: Any, state: Array) -> float:
     angle = sum((axis + 1.0) * along(xp.arange(extent), axis) for axis, extent in enumerate(reversed(state.shape)))
     return float(((state.real + state.imag / 2) ** 2 * (2 + xp.cos(angle))).sum())
 
 
-def report(name: str, simulation: Simulation) -> None:
-    plain, start, tables = simulation
-    step = jax.jit(plain)
-    state = jax.block_until_ready(step(start, *tables))
-    seconds = []
-    for _ in range(REPEATS):
-        state = start
-        began = time.perf_counter()
-        for _ in range(STEPS):
-            state = step(state, *tables)
-        jax.block_until_ready(state)
-        seconds.append((time.perf_counter() - began) / STEPS)
-    print(f"{name} {statistics.median(seconds):.6g} {checksum(state):.15g}", flush=True)
-
-
 def main() -> None:
-    simulations: dict[str, Callable[[int], Simulation]] = {
+    simulations: dict[str, Callable[[Peer, int], Simulation]] = {
         "vorticity": vorticity,
-        "condensate": lambda n: split_step(3, n),
-        "pulse": lambda n: split_step(1, n),
+        "condensate": functools.partial(split_step, 3),
+        "pulse": functools.partial(split_step, 1),
         "bands": bands,
     }
-    parser = argparse.ArgumentParser(description="Times steps of simulations in JAX.")
+    parser = argparse.ArgumentParser(description="Times steps of simulations in CuPy or JAX.")
+    parser.add_argument("peer", choices=("cupy", "jax"))
     parser.add_argument("cases", nargs="+", metavar="NAME:SIZE", help=f"NAME is one of {', '.join(simulations)}")
-    for case in parser.parse_args().cases:
+    arguments = parser.parse_args()
+    peer = Peer(arguments.peer)
+    for case in arguments.cases:
         name, size = case.split(":")
-        report(case, simulations[name](int(size)))
+        peer.report(case, *simulations[name](peer, int(size)), STEPS, functools.partial(checksum, peer.xp))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-/* Cosine and sine transforms on one GPU, beside the device's own copy of the same array. */
+/* Cosine and sine transforms on one GPU, beside the device's own copy of the same array, and VkFFT. */
 #include "device-copy.h"
+#include "vkfft-baseline.h"
 
 #define DCT2 STARSPEC_DCT2
 
@@ -77,6 +78,24 @@ static void record_filter(struct run *run)
 	MUST(starspec_r2r_backward(run->out, modes, &inverse, &record));
 }
 
+/* Each case has one kind, on axes that follow each other. */
+static void report_vkfft(const struct run *run, double seconds)
+{
+	const struct r2r_case *test = run->test;
+	struct vkfft_case same = {.type = test->type,
+				  .shape = {test->shape[0], test->shape[1], test->shape[2], 1},
+				  .in = run->in,
+				  .filter = run->filter,
+				  .expected = run->out};
+	while (!test->spec.kind[same.first_axis])
+		same.first_axis++;
+	same.kind = test->spec.kind[same.first_axis];
+	same.ndim = same.first_axis;
+	while (test->spec.kind[same.ndim])
+		same.ndim++;
+	vkfft_report(test->name, seconds, &same);
+}
+
 static void measure(const struct r2r_case *test)
 {
 	const size_t size = test->type == STARSPEC_F32 ? 4 : test->type == STARSPEC_C128 ? 16 : 8;
@@ -85,8 +104,10 @@ static void measure(const struct r2r_case *test)
 			  .out = bench_array(test->type, 3, test->shape, NULL, STARPU_CUDA)};
 	if (test->is_filter)
 		record_filter(&run);
-	race_device_copy(test->name, (struct contender){.run = transform, .arg = &run},
-			 size * test->shape[0] * test->shape[1] * test->shape[2], test->most_copies);
+	const double seconds =
+		race_device_copy(test->name, (struct contender){.run = transform, .arg = &run},
+				 size * test->shape[0] * test->shape[1] * test->shape[2], test->most_copies);
+	report_vkfft(&run, seconds);
 	MUST(starspec_chain_destroy(run.chain) || starspec_array_destroy(run.filter));
 	MUST(starspec_array_destroy(run.in) || starspec_array_destroy(run.out));
 }

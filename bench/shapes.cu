@@ -1,9 +1,12 @@
 /*
  * Complex transforms and convolutions of awkward shapes on one GPU, beside a device copy, cuFFT, and fusion off: first
- * chosen shapes, then random ones, whose names start with "sweep". Every result is checked against cuFFT's.
+ * chosen shapes, then random ones, whose names start with "sweep". Every result is checked against cuFFT's. The chosen
+ * shapes are also beside VkFFT.
  */
 #include "cufft-baseline.h"
+#include "vkfft-baseline.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <random>
@@ -19,6 +22,7 @@ struct Problem {
 	std::vector<size_t> lengths;
 	size_t batch;
 	double most_copies; /* the target, or 0 */
+	bool is_chosen = false;
 
 	size_t points() const
 	{
@@ -100,6 +104,19 @@ template <class Z> static void measure_in(const Problem &problem, const std::str
 	bench_report(name.c_str(), seconds[0], "a device copy", seconds[2],
 		     problem.most_copies > 0 ? 1 / problem.most_copies : 0);
 	bench_report(name.c_str(), seconds[0], "cuFFT", seconds[3], 0.95);
+	if (!problem.is_chosen)
+		return;
+	/* The check above has shown that out[0] is cuFFT's result. */
+	vkfft_case same{type,
+			{1, 1, 1, 1},
+			0,
+			static_cast<unsigned>(problem.lengths.size()),
+			{},
+			in,
+			problem.work == Work::CONVOLUTION ? filter : nullptr,
+			out[0]};
+	std::copy(shape.begin(), shape.end(), same.shape);
+	vkfft_report(name.c_str(), seconds[0], &same);
 }
 
 static void measure(const Problem &problem, const std::string &prefix = "")
@@ -133,7 +150,7 @@ static void chosen_shapes()
 	};
 	for (const auto &row : rows)
 		for (bool single : {false, true}) {
-			Problem problem{row.work, single, row.lengths, 1, row.most_copies[single]};
+			Problem problem{row.work, single, row.lengths, 1, row.most_copies[single], true};
 			if (row.is_batched)
 				problem.batch = BATCH_BYTES / (problem.points() * problem.element_bytes());
 			measure(problem);

@@ -1,4 +1,7 @@
-/* Time steps of well-known methods, each written plainly as one chain. peers_simulations.py has the same in JAX. */
+/*
+ * Time steps of well-known methods, each written plainly as one chain. peers_simulations.py has the same
+ * in CuPy and JAX.
+ */
 #ifndef STARSPEC_BENCH_SIMULATIONS_H
 #define STARSPEC_BENCH_SIMULATIONS_H
 

@@ -211,10 +211,16 @@ OP T op_modulo(T a, T b)
 	return op_overshoots(rest, b) ? rest + b : copysign(rest, b);
 }
 
-/* As philox_uniform() on the host. */
-OP f64 op_uniform(T seed, T step, T position)
+/* The last counter that a point of a loop has used, and its bits for an even and an odd position. */
+struct op_draw {
+	bool is_known;
+	i64 seed, step, pair;
+	u64 even, odd;
+};
+
+OP op_draw op_philox(T seed, T step, T position)
 {
-	u32 a = (u32)(position >> 1), b = (u32)(position >> 33), c = (u32)step, d = (u32)(step >> 32);
+	u32 a = (u32)(position >> 1), b = (u32)((u64)position >> 33), c = (u32)step, d = (u32)(step >> 32);
 #pragma unroll
 	for (u32 round = 0; round < 10; round++) {
 		const u64 first = (u64)a * 0xD2511F53U, second = (u64)c * 0xCD9E8D57U;
@@ -223,7 +229,21 @@ OP f64 op_uniform(T seed, T step, T position)
 		b = (u32)second;
 		d = (u32)first;
 	}
-	return (f64)((position & 1 ? (u64)d << 32 | c : (u64)b << 32 | a) >> 11) * 0x1p-53;
+	return {true, seed, step, position >> 1, (u64)b << 32 | a, (u64)d << 32 | c};
+}
+
+/* As philox_uniform() on the host. Neighbours share a counter, so the second takes its bits from the first. */
+OP f64 op_uniform(T seed, T step, T position, op_draw &last)
+{
+	if (!last.is_known || last.seed != seed || last.step != step || last.pair != position >> 1)
+		last = op_philox(seed, step, position);
+	return (f64)((position & 1 ? last.odd : last.even) >> 11) * 0x1p-53;
+}
+
+OP f64 op_uniform(T seed, T step, T position)
+{
+	op_draw none = {};
+	return op_uniform(seed, step, position, none);
 }
 
 OP T op_abs(cx<T> a)

@@ -189,8 +189,16 @@ static void put_constant(struct writer *writer, const struct node *node)
 
 static void put_value(struct writer *writer, const struct node *node, unsigned point, unsigned lane)
 {
+	const struct snippet draw = snippet_of("draw%u_%u_%u", number_of(writer, node), point, lane / 2);
+	if (node->op == NODE_UNIFORM && lane % 2 == 0)
+		put(writer, "op_draw %s = {};\n", draw.text);
 	put_declaration(writer, node, point, lane);
-	if (node->op == NODE_CONSTANT) {
+	if (node->op == NODE_UNIFORM) {
+		put(writer, "op_uniform(");
+		for (unsigned i = 0; i < 3; i++)
+			put(writer, "%s, ", operand_name(writer, node, i, point, lane).text);
+		put(writer, "%s)", draw.text);
+	} else if (node->op == NODE_CONSTANT) {
 		put_constant(writer, node);
 	} else if (node->op == NODE_SCALAR) {
 		put_scalar(writer, node);

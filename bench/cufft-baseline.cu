@@ -3,8 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
-/* Runs queued back to back in one timing, as the steps of a simulation would be. */
-constexpr unsigned REPEATS = 4, ROUNDS = 7;
+constexpr unsigned ROUNDS = 7;
 
 Chain::Chain()
 {
@@ -109,24 +108,28 @@ void check_against(const Buffer &baseline, starspec_array_t result, bool single,
 	}
 }
 
-static void run_repeats(void *function)
+static void run_and_wait(void *function)
 {
-	for (unsigned i = 0; i < REPEATS; i++)
-		(*static_cast<std::function<void()> *>(function))();
+	(*static_cast<std::function<void()> *>(function))();
 	MUST(cudaGetLastError());
 	MUST(starspec_wait());
 	MUST(cudaDeviceSynchronize());
 }
 
-std::vector<double> race(const std::vector<std::function<void()>> &contenders)
+std::vector<double> race(const std::vector<std::function<void()>> &contenders, unsigned repeats)
 {
-	std::vector<std::function<void()>> functions = contenders;
+	std::vector<std::function<void()>> functions;
+	for (const auto &function : contenders)
+		functions.emplace_back([&] {
+			for (unsigned i = 0; i < repeats; i++)
+				function();
+		});
 	std::vector<contender> entries;
 	std::vector<double> seconds;
 	for (auto &function : functions)
-		entries.push_back({run_repeats, &function, 0});
+		entries.push_back({run_and_wait, &function, 0});
 	bench_race(entries.data(), entries.size(), ROUNDS);
 	for (const contender &entry : entries)
-		seconds.push_back(entry.seconds / REPEATS);
+		seconds.push_back(entry.seconds / repeats);
 	return seconds;
 }

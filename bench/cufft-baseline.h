@@ -91,7 +91,7 @@ starspec_fft_spec along(unsigned axes, starspec_norm norm = STARSPEC_NORM_NONE);
 void copy_to_device(void *to, starspec_array_t from, size_t bytes);
 /* Ends the program unless the array is, up to rounding, what the baseline left in the buffer. */
 void check_against(const Buffer &baseline, starspec_array_t result, bool single, const std::string &name);
-/* Each function queues its work once. Gives the median seconds of each. */
-std::vector<double> race(const std::vector<std::function<void()>> &contenders);
+/* Each function queues its work once, and is timed on several runs in a row. Gives the median seconds of each. */
+std::vector<double> race(const std::vector<std::function<void()>> &contenders, unsigned repeats = 4);
 
 #endif

@@ -93,10 +93,13 @@ template <class Z> static void measure_in(const Problem &problem, const std::str
 		multiply<<<blocks_for(count), BLOCK>>>(y.as<Z>(), k.as<Z>(), points, count, scale);
 		plan.run(y.data, y.data, CUFFT_INVERSE);
 	};
+	/* Small problems run more often, so that the wait for the last run counts as little as for large ones. */
+	const unsigned repeats = std::max<size_t>(4, 2 * BATCH_BYTES / x.bytes);
 	unsigned turn = 0;
 	const std::vector<double> seconds =
 		race({[&] { chains[turn++ % 2].submit(); }, [&] { submit_unfused(chains[turn++ % 2]); },
-		      [&] { MUST(cudaMemcpyAsync(y.data, x.data, x.bytes, cudaMemcpyDeviceToDevice)); }, by_cufft});
+		      [&] { MUST(cudaMemcpyAsync(y.data, x.data, x.bytes, cudaMemcpyDeviceToDevice)); }, by_cufft},
+		     repeats);
 	chains[0].submit();
 	by_cufft();
 	check_against(y, out[0], problem.single, name);

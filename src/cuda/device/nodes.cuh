@@ -308,7 +308,10 @@ OP cx<T> op_exp(cx<T> a)
 		return {0, 0};
 	if (!isfinite(a.y) && isfinite(a.x))
 		return {a.y - a.y, a.y - a.y};
-	return op_grow(cx<T>{cos(a.y), sin(a.y)}, a.x, (T)1);
+	cx<T> phase;
+	sincos(a.y, &phase.y, &phase.x);
+	/* Split steps turn a phase at every point. */
+	return a.x == 0 ? phase : op_grow(phase, a.x, (T)1);
 }
 
 /* {u cosh(x), v sinh(x)}. Beyond 20, both functions are half of exp to the last bit. */

@@ -16,6 +16,8 @@ const struct backend cuda_backend = {
 	.rates = target_rates,
 	.has_slow_prime = cufft_has_slow_prime,
 	.compiles = true,
+	.compares_tactics = true,
+	.stopwatch = &cuda_stopwatch,
 	.runner = {[STEP_LOOP] = &cuda_loop_runner,
 		   [STEP_OPERATOR] = &cuda_loop_runner,
 		   [STEP_TRANSFORM] = &cuda_transform_runner,

@@ -6,5 +6,6 @@
 
 extern const struct backend cuda_backend;
 extern const struct step_runner cuda_loop_runner, cuda_transform_runner, cuda_fused_runner, cuda_stack_runner;
+extern const struct stopwatch cuda_stopwatch;
 
 #endif

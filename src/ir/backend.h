@@ -53,6 +53,8 @@ static inline int frame_share(const struct frame *frame, const struct sharing *s
 struct step_runner {
 	/* NULL if the step can run as it is; else why not, as a static phrase for starspec_chain_print(). */
 	const char *(*refusal)(const struct step *step, const struct slot *slots);
+	/* How long it is expected to take, where the back end's rates would say too little. */
+	double (*seconds)(const struct step *step, const struct slot *slots);
 	/* The slow work, on the submitting thread. The result is immutable: all workers use it at once. */
 	int (*prepare)(const struct step *step, const struct slot *slots, void **prepared, size_t *work_bytes);
 	/*
@@ -69,6 +71,20 @@ struct rates {
 	double bytes_per_second, flops_per_second, step_seconds, task_seconds;
 };
 
+/* run queues the work once, on that many bytes of small numbers. It may set the frame's base, scalars and work. */
+struct timed_work {
+	size_t bytes;
+	int (*run)(void *arg, char *memory, struct frame *frame);
+	void *arg;
+};
+
+/* Times work outside any task, and keeps what was concluded for later processes on the same kind of machine. */
+struct stopwatch {
+	int (*time)(const struct timed_work *work, double *seconds); /* -ENOMEM where there is no room */
+	bool (*recall)(const struct text *question, struct text *verdict);
+	void (*remember)(const struct text *question, const struct text *verdict);
+};
+
 /* Passes learn all that they know of a back end from here. */
 struct backend {
 	const char *name;
@@ -79,9 +95,12 @@ struct backend {
 	bool (*has_own_transform)(const struct step *step);
 	/* Whether a prime factor makes an axis slower in its library than as a fused convolution; or NULL. */
 	bool (*has_slow_prime)(const struct step *step, unsigned axis);
-	bool has_r2r;	   /* its library has cosine and sine transforms; without, they run only in fused steps */
-	bool shares_steps; /* idle workers can take portions of a step */
-	bool compiles;	   /* preparing a step may take seconds */
+	bool has_r2r;	       /* its library has cosine and sine transforms; without, they run only in fused steps */
+	bool shares_steps;     /* idle workers can take portions of a step */
+	bool compiles;	       /* preparing a step may take seconds */
+	bool compares_tactics; /* its runners' times are good enough to choose among them */
+	unsigned tactics;      /* those to start from */
+	const struct stopwatch *stopwatch;		   /* or NULL */
 	const struct step_runner *runner[STEP_KIND_COUNT]; /* NULL where there is none */
 };
 

@@ -72,6 +72,22 @@ double step_seconds(const struct step *step, const struct slot *slots, const str
 		    weighted_flops(step) / rates->flops_per_second);
 }
 
+double backend_seconds(const struct backend *backend, const struct step *step, const struct slot *slots)
+{
+	const struct rates rates = backend->rates();
+	const struct step_runner *runner = backend->runner[step->kind];
+	return rates.step_seconds +
+	       (runner->seconds ? runner->seconds(step, slots) : step_seconds(step, slots, &rates));
+}
+
+double sequence_seconds(const struct sequence *sequence, const struct backend *backend)
+{
+	double seconds = backend->rates().task_seconds;
+	for (unsigned i = 0; i < sequence->step_count; i++)
+		seconds += backend_seconds(backend, &sequence->steps[i], sequence->slots);
+	return seconds;
+}
+
 struct cost sequence_cost(const struct sequence *sequence, void *const *prepared, const struct backend *backend,
 			  unsigned cores)
 {

@@ -15,6 +15,9 @@ size_t step_traffic(const struct step *step, const struct slot *slots);
 double transform_flops(const struct step *step);
 /* On one core, or one GPU, without the cost of starting it. */
 double step_seconds(const struct step *step, const struct slot *slots, const struct rates *rates);
+/* The same by the back end's own model, where it has one, and with that cost. */
+double backend_seconds(const struct backend *backend, const struct step *step, const struct slot *slots);
+double sequence_seconds(const struct sequence *sequence, const struct backend *backend);
 /* prepared goes by step. */
 struct cost sequence_cost(const struct sequence *sequence, void *const *prepared, const struct backend *backend,
 			  unsigned cores);

@@ -114,7 +114,8 @@ static void print_heading(const struct step *step, struct text *text)
 		print_transform(&step->transform, text);
 		break;
 	case STEP_FUSED:
-		text_printf(text, ", along axis %u", step->axis);
+		print_axes(step_outer_axis(step) < DIMS ? ", on the planes of axes " : ", along axis ",
+			   step_coupled_axes(step), text);
 		break;
 	case STEP_STACK:
 		break;

@@ -170,6 +170,20 @@ bool step_fills(const struct step *step, const struct access *access)
 	return true;
 }
 
+static unsigned fused_axes(const struct step *step)
+{
+	for (const struct step *part = step->parts; part < step->parts + step->part_count; part++)
+		if (part->kind == STEP_TRANSFORM)
+			return 1U << step->axis | part->transform.axes;
+	return 1U << step->axis;
+}
+
+unsigned step_outer_axis(const struct step *step)
+{
+	const unsigned others = fused_axes(step) & ~(1U << step->axis);
+	return others ? lowest_axis(others) : DIMS;
+}
+
 unsigned step_coupled_axes(const struct step *step)
 {
 	switch (step->kind) {
@@ -180,7 +194,7 @@ unsigned step_coupled_axes(const struct step *step)
 	case STEP_TRANSFORM:
 		return step->transform.axes;
 	case STEP_FUSED:
-		return 1U << step->axis;
+		return fused_axes(step);
 	case STEP_STACK:
 	case STEP_CALL:
 		break;

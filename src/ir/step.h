@@ -46,8 +46,10 @@ struct call {
 /* Starts zeroed, and owns its lists, which come from grow(). No shape is empty. */
 struct step {
 	enum step_kind kind;
-	unsigned reduced; /* the axes that its reductions, or its scatter, run over */
-	unsigned axis;	  /* fused */
+	unsigned reduced;      /* the axes that its reductions, or its scatter, run over */
+	unsigned axis;	       /* fused: that of its lines, or the lower one of its planes */
+	unsigned joins_reader; /* loop: it is better fused with the step that reads its result than with its producer */
+	unsigned unused;       /* a step is compared as bytes, so it has no padding */
 	unsigned access_count, node_count, part_count;
 	size_t shape[DIMS];
 	size_t origin[DIMS]; /* the first index, where the step is a piece of a larger one: see step_has_origin() */
@@ -126,6 +128,8 @@ bool step_has_origin(const struct step *step);
 bool steps_conflict(const struct step *a, const struct step *b);
 /* Whether the step writes every element of the view of one of its written accesses. */
 bool step_fills(const struct step *step, const struct access *access);
+/* The higher axis of a STEP_FUSED that works on planes; DIMS if it works on lines. */
+unsigned step_outer_axis(const struct step *step);
 /* The axes along which its indices may not be independent. All, for a reduction or a gather. */
 unsigned step_coupled_axes(const struct step *step);
 /* Keeps count indices from start on an axis that the step does not transform. Reductions become partial. */

@@ -84,8 +84,9 @@ static int verify_part(const struct step *fused, const struct step *part)
 {
 	const size_t length = fused->shape[fused->axis];
 	RULE(step_traits[part->kind].fuses, "such a step cannot be a part");
-	RULE(step_coupled_axes(part) == (part->kind == STEP_LOOP ? 0 : 1U << fused->axis),
+	RULE(step_coupled_axes(part) == (part->kind == STEP_LOOP ? 0 : step_coupled_axes(fused)),
 	     "a part reduces, gathers, or transforms another axis");
+	RULE(!(part->transform.halved & ~(1U << fused->axis)), "a plane is halved on its outer axis");
 	for (unsigned d = 0; d < DIMS; d++)
 		RULE(part->shape[d] == fused->shape[d] ||
 			     (d == fused->axis && part->kind == STEP_LOOP && part->shape[d] == length / 2 + 1),
@@ -140,6 +141,8 @@ static int verify_fused_part(const struct sequence *sequence, const struct step 
 static int verify_fused(const struct sequence *sequence, const struct step *fused)
 {
 	RULE(fused->axis < DIMS, "no such axis");
+	RULE(lowest_axis(step_coupled_axes(fused)) == fused->axis && __builtin_popcount(step_coupled_axes(fused)) <= 2,
+	     "the parts transform more than a plane from the step's axis up");
 	RULE(fused->part_count && !fused->access_count, "a fused step has parts, and no accesses of its own");
 	for (unsigned i = 0; i < fused->part_count; i++)
 		TRY(broken_in(verify_fused_part(sequence, fused, i), "part", i));

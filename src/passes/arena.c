@@ -68,3 +68,11 @@ int arena_lay_out(const struct sequence *sequence, struct region *regions, size_
 	free(used);
 	return *arena_bytes > PTRDIFF_MAX / 2 ? fail(EOVERFLOW, "the temporaries are too large to address") : 0;
 }
+
+int arena_count_temporaries(const struct sequence *sequence, size_t *bytes)
+{
+	struct region *regions = allocate((size_t)sequence->slot_count + sequence->step_count, sizeof *regions);
+	const int status = regions ? arena_lay_out(sequence, regions, bytes) : -ENOMEM;
+	free(regions);
+	return status;
+}

@@ -16,5 +16,7 @@ struct region {
  * and leaves the rest 0. Regions that are never alive together share memory.
  */
 int arena_lay_out(const struct sequence *sequence, struct region *regions, size_t *arena_bytes);
+/* The arena that it would take without work areas. */
+int arena_count_temporaries(const struct sequence *sequence, size_t *bytes);
 
 #endif

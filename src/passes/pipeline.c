@@ -29,6 +29,7 @@ enum {
 	NEEDS_NO_R2R = 16,
 	NEEDS_OWN_TRANSFORMS = 32,
 	NEEDS_SLOW_PRIMES = 64,
+	NEEDS_REWRITES = 128, /* fusion is on, and transforms are not left to the back end's library */
 };
 
 #define PASS(function, conditions)                                          \
@@ -42,15 +43,15 @@ static const struct pass {
 	unsigned needs;
 } passes[] = {
 	PASS(stack_transforms, NEEDS_BACKEND | NEEDS_STACKS),
-	PASS(prune_transforms, NEEDS_BACKEND | NEEDS_FUSION),
-	PASS(factor_axes, NEEDS_BACKEND | NEEDS_FUSION),
+	PASS(prune_transforms, NEEDS_REWRITES),
+	PASS(factor_axes, NEEDS_REWRITES),
 	PASS(expand_r2r, NEEDS_BACKEND | NEEDS_NO_R2R),
 	PASS(inline_producers, NEEDS_FUSION),
 	PASS(drop_dead_steps, NEEDS_FUSION),
 	PASS(release_dead_inputs, NEEDS_BACKEND | NEEDS_FUSION),
-	PASS(expand_primes, NEEDS_BACKEND | NEEDS_FUSION | NEEDS_SLOW_PRIMES),
-	PASS(move_shifts_to_stores, NEEDS_BACKEND | NEEDS_FUSION),
-	PASS(fuse_transforms, NEEDS_BACKEND | NEEDS_FUSION),
+	PASS(expand_primes, NEEDS_REWRITES | NEEDS_SLOW_PRIMES),
+	PASS(move_shifts_to_stores, NEEDS_REWRITES),
+	PASS(fuse_transforms, NEEDS_REWRITES),
 	PASS(fold_scales, NEEDS_BACKEND | NEEDS_FUSION),
 	/* Loops merge this late so that each is free to join the transform that it belongs with. */
 	PASS(merge_loops, NEEDS_FUSION),
@@ -70,7 +71,8 @@ static unsigned conditions_met(const struct pass_context *context)
 		return fusion;
 	return fusion | NEEDS_BACKEND | (backend->runner[STEP_STACK] ? NEEDS_STACKS : 0) |
 	       (backend->has_r2r ? 0 : NEEDS_NO_R2R) | (backend->has_own_transform ? NEEDS_OWN_TRANSFORMS : 0) |
-	       (backend->has_slow_prime ? NEEDS_SLOW_PRIMES : 0) |
+	       (backend->has_slow_prime && !(context->tactics & TACTIC_NO_PRIMES) ? NEEDS_SLOW_PRIMES : 0) |
+	       (fusion && !(context->tactics & TACTIC_LIBRARY) ? NEEDS_REWRITES : 0) |
 	       (backend->shares_steps && !context->is_tile ? NEEDS_IDLE_WORKERS : 0);
 }
 

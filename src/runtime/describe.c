@@ -5,6 +5,7 @@
 #include "cuda/simulated.h"
 #include "ir/cost.h"
 #include "ir/print.h"
+#include "passes/candidates.h"
 #include "passes/pipeline.h"
 #include "runtime/prepare.h"
 #include "worker/placement.h"
@@ -24,7 +25,10 @@ static void describe_work(const struct step *step, struct text *text)
 		text_printf(text, "%s", transform_name(&step->transform));
 		break;
 	case STEP_FUSED:
-		text_printf(text, "fused along axis %u (", step->axis);
+		if (step_outer_axis(step) < DIMS)
+			text_printf(text, "fused on the planes of axes %u and %u (", step->axis, step_outer_axis(step));
+		else
+			text_printf(text, "fused along axis %u (", step->axis);
 		for (unsigned i = 0; i < step->part_count; i++) {
 			describe_work(&step->parts[i], text);
 			text_printf(text, i + 1 < step->part_count ? ", " : ")");
@@ -85,11 +89,13 @@ static void describe_notes(const struct text *notes, struct text *text)
 	}
 }
 
-static int count_temporaries(const struct sequence *sequence, size_t *bytes)
+/* Those of the schedule that runs; for a simulated GPU, the model's choice. */
+static int find_tactics(const struct program *program, const struct schedule *schedule, struct pass_context *context)
 {
-	struct region *regions = allocate((size_t)sequence->slot_count + sequence->step_count, sizeof *regions);
-	const int status = regions ? arena_lay_out(sequence, regions, bytes) : -ENOMEM;
-	free(regions);
+	struct candidates candidates = {0};
+	const int status = schedule ? 0 : candidates_find(&candidates, &program->source, context);
+	context->tactics = schedule ? schedule->tactics : candidates.list->tactics;
+	candidates_free(&candidates);
 	return status;
 }
 
@@ -101,12 +107,15 @@ static int describe_on(const struct program *program, enum backend_id id, struct
 		program_pass_context(program, schedule ? schedule->backend : &simulated_cuda_backend);
 	struct notes notes = {.labels = &description->labels};
 	size_t scratch_bytes = schedule ? schedule->arena_bytes : 0;
+	TRY(find_tactics(program, schedule, &context));
 	context.notes = &notes;
+	if (context.tactics & TACTIC_LIBRARY)
+		text_printf(&notes.text, "the transforms are not fused, since that would be slower\n");
 	if (!context.fusion)
 		text_printf(&notes.text, "fusion is switched off\n");
 	int status = pipeline_run(sequence, &context);
 	if (!status && !schedule)
-		status = count_temporaries(sequence, &scratch_bytes);
+		status = arena_count_temporaries(sequence, &scratch_bytes);
 	if (!status) {
 		describe_steps(sequence, context.backend, scratch_bytes, description);
 		describe_notes(&notes.text, description->text);

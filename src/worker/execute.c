@@ -80,9 +80,7 @@ static int run_slice(struct placed_run *run, size_t start)
 	for (unsigned s = 0; s < sequence->step_count; s++) {
 		const struct step *step = &sequence->steps[s];
 		const struct step_runner *runner = schedule->backend->runner[step->kind];
-		const struct region *work = &schedule->regions[sequence->slot_count + s];
-		frame->work = work->bytes ? run->arena + work->offset : NULL;
-		frame->work_bytes = work->bytes;
+		schedule_give_work_area(schedule, s, run->arena, frame);
 		TRY(run->padded || schedule->slicing.width ? run_adapted(run->execution, schedule, s, start, frame)
 							   : runner->run(step, schedule->prepared[s], frame));
 	}

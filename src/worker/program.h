@@ -19,6 +19,7 @@ struct schedule {
 	enum backend_id id;
 	const struct backend *backend;
 	struct sequence sequence; /* the source's slots keep their numbers */
+	unsigned tactics;	  /* that the passes followed */
 	void **prepared;	  /* by step */
 	struct region *regions;	  /* see arena_lay_out() */
 	size_t arena_bytes;
@@ -28,6 +29,14 @@ struct schedule {
 	atomic_uint streak; /* of the program's tasks that placement has sent to this kind of worker, up to a limit */
 	struct timing alone, shared; /* on one worker, and with the help of idle cores */
 };
+
+static inline void schedule_give_work_area(const struct schedule *schedule, unsigned step, char *arena,
+					   struct frame *frame)
+{
+	const struct region *work = &schedule->regions[schedule->sequence.slot_count + step];
+	frame->work = work->bytes ? arena + work->offset : NULL;
+	frame->work_bytes = work->bytes;
+}
 
 /* A data slot that the steps use. A task has one handle for each, in this order. */
 struct program_buffer {

@@ -38,6 +38,12 @@ static void families(void **state)
 	check(family_recipes, COUNT_OF(family_recipes), NULL);
 }
 
+static void planes(void **state)
+{
+	(void)state;
+	check(plane_recipes, COUNT_OF(plane_recipes), NULL);
+}
+
 /* Each length gets one complex and one real kernel; the kinds, precisions and axes take turns. */
 static void lengths(void **state)
 {
@@ -124,6 +130,7 @@ static void bad_values_stay_in_their_line(void **state)
 		{FAMILY(real_backward), STARSPEC_C64, 0, {21, 8}, PACKED},
 		{FAMILY(real_backward), STARSPEC_C64, 0, {8192, 8}, PACKED},
 		{FAMILY(bracket), STARSPEC_C128, 0, {24, 8}, PACKED},
+		{FAMILY(real_forward), STARSPEC_C128, 0, {10, 8, 6}, PACKED, .outer = 2},
 	};
 	(void)state;
 	check(recipes, COUNT_OF(recipes), spoil_lines);
@@ -159,6 +166,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(families),
+		cmocka_unit_test(planes),
 		cmocka_unit_test(lengths),
 		cmocka_unit_test(layouts),
 		cmocka_unit_test(random_groups),

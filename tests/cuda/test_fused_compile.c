@@ -25,6 +25,7 @@ static void every_family_compiles(void **state)
 {
 	(void)state;
 	trials_free(trials_prepare(family_recipes, COUNT_OF(family_recipes)), COUNT_OF(family_recipes));
+	trials_free(trials_prepare(plane_recipes, COUNT_OF(plane_recipes)), COUNT_OF(plane_recipes));
 	kernels_unload();
 }
 

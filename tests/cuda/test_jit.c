@@ -1,4 +1,5 @@
 /* Compiling and keeping kernels: names, the dump, and the caches in memory and on disk. No GPU is needed. */
+#include "tests/folder.h"
 #include "tests/ir/loop_model.h"
 
 #include "base/memory.h"
@@ -10,7 +11,6 @@
 #include "cuda/jit/kernel.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <glob.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -43,16 +43,10 @@ static int make_folder(void **state)
 	return 0;
 }
 
-static int remove_item(const char *path, const struct stat *about, int kind, struct FTW *place)
-{
-	(void)about, (void)kind, (void)place;
-	return remove(path);
-}
-
 static int remove_folder(void **state)
 {
 	(void)state;
-	return nftw(folder, remove_item, 8, FTW_DEPTH | FTW_PHYS);
+	return remove_tree(folder);
 }
 
 struct listing {

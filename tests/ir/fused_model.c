@@ -77,9 +77,9 @@ static struct access add_part(struct fused_model *g, struct access out, struct a
 static struct access transform(struct fused_model *g, struct access out, struct access in,
 			       enum starspec_direction direction)
 {
-	unsigned axes = 1U << g->step.axis;
-	struct transform spec = transform_fourier(direction, axes, in.type == out.type ? 0 : axes);
-	spec.scale = direction == STARSPEC_BACKWARD ? 1 / (double)g->n : 1;
+	const unsigned own = 1U << g->step.axis, outer = g->recipe.outer ? 1U << g->recipe.outer : 0;
+	struct transform spec = transform_fourier(direction, own | outer, in.type == out.type ? 0 : own);
+	spec.scale = direction == STARSPEC_BACKWARD ? 1 / (double)(g->n * g->rows) : 1;
 	return add_part(g, out, in, &spec);
 }
 
@@ -484,6 +484,7 @@ void fused_model_build(struct fused_model *model, const struct recipe *recipe)
 				      .step = {.kind = STEP_FUSED, .axis = recipe->axis},
 				      .n = recipe->shape[recipe->axis],
 				      .modes = recipe->shape[recipe->axis] / 2 + 1,
+				      .rows = recipe->outer ? recipe->shape[recipe->outer] : 1,
 				      .complex_type = recipe->type,
 				      .real_type = type_real(recipe->type)};
 	for (unsigned d = 0; d < DIMS; d++)

@@ -25,6 +25,7 @@ struct recipe {
 	enum spacing spacing;
 	unsigned seed;
 	enum starspec_r2r_kind r2r[2]; /* the second is for a filter's way back */
+	unsigned outer;		       /* the higher axis of a plane; 0 for lines */
 };
 #define FAMILY(function) .build = (function), .name = #function
 
@@ -32,7 +33,7 @@ struct fused_model {
 	struct recipe recipe;
 	struct sequence sequence; /* only its slots */
 	struct step step, loop;
-	size_t n, modes;
+	size_t n, modes, rows;
 	enum starspec_type complex_type, real_type;
 };
 

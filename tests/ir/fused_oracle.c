@@ -9,12 +9,13 @@
 
 typedef long double complex exact;
 
-/* The state on one line. */
+/* The state on one line, or one plane. */
 struct oracle {
 	const struct fused_model *model;
 	char *const *before, *const *after;
 	size_t index[DIMS];
-	exact *lines; /* n values for each slot, then a transform's input and output */
+	size_t points, *row; /* the row is an element of index, and stays 0 on a line */
+	exact *lines;	     /* so many points for each slot, then a transform's input and output */
 	fftwl_plan plans[2];
 	struct tally {
 		long double error, norm;
@@ -74,7 +75,7 @@ static exact *line_element(const struct oracle *o, const struct access *access)
 {
 	if (o->model->sequence.slots[access->slot].kind != SLOT_LINE)
 		return NULL;
-	return &o->lines[access->slot * o->model->n + o->index[o->model->step.axis]];
+	return &o->lines[access->slot * o->points + *o->row * o->model->n + o->index[o->model->step.axis]];
 }
 
 static exact load(const struct oracle *o, const struct access *access)
@@ -124,16 +125,25 @@ static exact evaluate(struct oracle *o, const struct step *loop, const struct no
 	}
 }
 
+/* Moves on to the next point of a line or plane whose rows have that extent. After the last, it is at the first. */
+static bool next_point(struct oracle *o, size_t extent)
+{
+	size_t *k = &o->index[o->model->step.axis];
+	*k = (*k + 1) % extent;
+	if (!*k)
+		*o->row = (*o->row + 1) % o->model->rows;
+	return *k || *o->row;
+}
+
 static void run_loop(struct oracle *o, const struct step *loop)
 {
 	exact values[128] = {0};
-	size_t *k = &o->index[o->model->step.axis];
-	for (*k = 0; *k < loop->shape[o->model->step.axis]; ++*k) {
+	do {
 		for (unsigned i = 0; i < loop->node_count && i < COUNT_OF(values); i++) {
 			const struct node *node = &loop->nodes[i];
 			values[i] = evaluate(o, loop, node, values[node->operand[0]], values[node->operand[1]]);
 		}
-	}
+	} while (next_point(o, loop->shape[o->model->step.axis]));
 }
 
 /* By the definition. The angle is reduced in integers, in units of pi / (4 half_period). */
@@ -155,23 +165,26 @@ static exact r2r_mode(const exact *in, size_t n, size_t k, enum starspec_r2r_kin
 static void run_transform(struct oracle *o, const struct step *part)
 {
 	const struct access *from = &part->accesses[SIDE_IN], *to = &part->accesses[SIDE_OUT];
-	size_t n = o->model->n, axis = o->model->step.axis, *k = &o->index[axis];
-	exact *in = o->lines + o->model->sequence.slot_count * n, *out = in + n;
+	const size_t n = o->model->n, rows = o->model->rows, axis = o->model->step.axis, *k = &o->index[axis];
+	exact *in = o->lines + o->model->sequence.slot_count * o->points, *out = in + o->points;
 	bool to_real = part->transform.kind == TRANSFORM_REAL_INVERSE;
-	for (*k = 0; *k < from->layout.shape[axis]; ++*k) {
-		in[*k] = load(o, from);
-		if (to_real && 2 * *k % n == 0)
-			in[*k] = creall(in[*k]);
-		else if (to_real)
-			in[n - *k] = conjl(in[*k]);
-	}
+	do {
+		exact *own = &in[*o->row * n + *k], *mirror = &in[(rows - *o->row) % rows * n + (n - *k) % n];
+		*own = load(o, from);
+		if (to_real && own == mirror)
+			*own = creall(*own);
+		else if (to_real && 2 * *k % n)
+			*mirror = conjl(*own);
+	} while (next_point(o, from->layout.shape[axis]));
 	if (part->transform.kind == TRANSFORM_R2R)
 		for (size_t mode = 0; mode < n; mode++)
 			out[mode] = r2r_mode(in, n, mode, part->transform.r2r[axis]);
 	else
 		fftwl_execute(o->plans[part->transform.direction == STARSPEC_BACKWARD]);
-	for (*k = 0; *k < to->layout.shape[axis]; ++*k)
-		store(o, to, (to_real ? creall(out[*k]) : out[*k]) * part->transform.scale);
+	do {
+		const exact value = out[*o->row * n + *k];
+		store(o, to, (to_real ? creall(value) : value) * part->transform.scale);
+	} while (next_point(o, to->layout.shape[axis]));
 }
 
 static double line_error(struct oracle *o)
@@ -180,7 +193,6 @@ static double line_error(struct oracle *o)
 	double worst = 0;
 	for (const struct step *part = step->parts; part < step->parts + step->part_count; part++)
 		(part->kind == STEP_TRANSFORM ? run_transform : run_loop)(o, part);
-	o->index[step->axis] = 0;
 	for (unsigned s = 0; s < o->model->sequence.slot_count; s++) {
 		struct tally tally = o->tallies[s];
 		if (isfinite(tally.norm) && tally.error != 0)
@@ -192,17 +204,20 @@ static double line_error(struct oracle *o)
 
 double oracle_error(const struct fused_model *model, char *const *before, char *const *after)
 {
-	size_t n = model->n, slots = model->sequence.slot_count, batch[DIMS];
-	struct oracle o = {.model = model, .before = before, .after = after};
+	const unsigned outer = model->recipe.outer ? model->recipe.outer : DIMS - 1;
+	size_t n = model->n * model->rows, slots = model->sequence.slot_count, batch[DIMS];
+	struct oracle o = {.model = model, .before = before, .after = after, .points = n};
+	o.row = &o.index[outer];
 	o.lines = allocate((slots + 2) * n, sizeof *o.lines);
 	o.tallies = allocate(slots, sizeof *o.tallies);
 	if (!o.lines || !o.tallies)
 		abort();
 	for (int backward = 0; backward < 2; backward++)
-		o.plans[backward] = fftwl_plan_dft_1d((int)n, o.lines + slots * n, o.lines + (slots + 1) * n,
+		o.plans[backward] = fftwl_plan_dft_2d((int)model->rows, (int)model->n, o.lines + slots * n,
+						      o.lines + (slots + 1) * n,
 						      backward ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_ESTIMATE);
 	memcpy(batch, model->step.shape, sizeof batch);
-	batch[model->step.axis] = 1;
+	batch[model->step.axis] = batch[outer] = 1;
 	double worst = 0;
 	do
 		worst = fmax(worst, line_error(&o));

@@ -35,4 +35,26 @@ static const struct recipe family_recipes[] = {
 	{FAMILY(r2r_sides), STARSPEC_C64, 1, {5, 63}, PACKED, .r2r = {STARSPEC_DST2, STARSPEC_DST3}},
 };
 
+/* Only a GPU fuses on planes. */
+static const struct recipe plane_recipes[] = {
+	{FAMILY(forward), STARSPEC_C128, 0, {12, 35, 7}, GAPPED, .outer = 1},
+	{FAMILY(forward), STARSPEC_C64, 0, {2, 2, 45}, PACKED, .outer = 1},
+	{FAMILY(backward_in_place), STARSPEC_C64, 1, {21, 8, 60}, REVERSED, .outer = 2},
+	{FAMILY(real_forward), STARSPEC_C64, 0, {45, 3, 14}, MISALIGNED, .outer = 2},
+	{FAMILY(real_backward), STARSPEC_C128, 0, {18, 10, 5}, PACKED, .outer = 1},
+	{FAMILY(real_in_place), STARSPEC_C128, 0, {100, 11, 2}, PACKED, .outer = 1},
+	{FAMILY(convolution), STARSPEC_C128, 0, {32, 32, 700}, PACKED, .outer = 1},
+	{FAMILY(convolution), STARSPEC_C64, 0, {64, 64, 300}, PACKED, .outer = 1},
+	{FAMILY(convolution), STARSPEC_C64, 0, {2048, 2, 3}, PACKED, .outer = 1},
+	{FAMILY(convolution), STARSPEC_C128, 1, {9, 4, 128}, PACKED, .outer = 2},
+	{FAMILY(real_convolution), STARSPEC_C64, 0, {15, 26, 9}, PACKED, .outer = 1},
+	{FAMILY(bracket), STARSPEC_C128, 0, {24, 20, 5}, PACKED, .outer = 1},
+	{FAMILY(padded_backward), STARSPEC_C64, 0, {24, 48, 4}, PACKED, .outer = 1},
+	{FAMILY(truncated_forward), STARSPEC_C128, 1, {5, 6, 27}, PACKED, .outer = 2},
+	{FAMILY(shifted_in_place), STARSPEC_C128, 0, {36, 5, 3}, PACKED, .outer = 1},
+	{FAMILY(projection), STARSPEC_C128, 0, {9, 4, 8}, PACKED, .outer = 2},
+	{FAMILY(both_sides), STARSPEC_C64, 0, {16, 16, 3}, PACKED, .outer = 1},
+	{FAMILY(mixed_types), STARSPEC_C64, 1, {3, 20, 6}, REVERSED, .outer = 2},
+};
+
 #endif

@@ -263,6 +263,9 @@ CASE(rules_of_a_fused_step)
 	BREAKS(FUSED, "part 1: such a step cannot be a part", part[1] = sequence->steps[CALL]);
 	BREAKS(FUSED, couples, part[1] = sequence->steps[REDUCTION]);
 	BREAKS(FUSED, couples, part[1] = sequence->steps[TRANSFORM]);
+	ALLOWS(FUSED, part[0].transform.axes = 3);
+	BREAKS(FUSED, "the parts transform more than a plane from the step's axis up", part[0].transform.axes = 7);
+	BREAKS(FUSED, "the parts transform more than a plane from the step's axis up", step->axis = 1);
 	BREAKS(FUSED, "part 0: a part has not the step's shape", step->shape[1] = 3);
 	/* Only a loop may have the halved length. */
 	BREAKS(FUSED, "part 0: a part has not the step's shape", step->shape[0] = 14);

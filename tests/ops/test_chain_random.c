@@ -4,6 +4,7 @@
  */
 #include "base/length.h"
 #include "cpu/runners.h"
+#include "passes/pass.h"
 #include "worker/worker.h"
 #undef fail
 #include "tests/ops/chain_model.h"
@@ -186,13 +187,36 @@ static void random_chains_with_slow_primes(void **state)
 		run_seed(first_seed + i, 1, options_of(state));
 }
 
+/* Its arrays are also too small for a GPU to compare tactics on. */
+static void run_with_tactics(void **state, unsigned tactics)
+{
+	static struct backend backend;
+	const struct starspec_options *options = options_of(state);
+	backend = *worker_kinds[BACKEND_CUDA].backend;
+	backend.tactics = tactics;
+	worker_kinds[BACKEND_CUDA].backend = &backend;
+	for (unsigned long i = 0; i < (seed_count ? seed_count : 2); i++)
+		run_seed(first_seed + 1000UL * tactics + i, 1, options);
+}
+
+static void random_chains_on_planes(void **state)
+{
+	run_with_tactics(state, TACTIC_PLANES);
+}
+
+static void random_chains_with_shared_axes(void **state)
+{
+	run_with_tactics(state, TACTIC_SHARED_AXIS | TACTIC_PLANES);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 3) {
 		first_seed = strtoul(argv[1], NULL, 10);
 		seed_count = strtoul(argv[2], NULL, 10);
 	}
-	const struct CMUnitTest tests[] = {ON_EACH_WORKER(random_chains)};
+	const struct CMUnitTest tests[] = {ON_EACH_WORKER(random_chains), ON_CUDA(random_chains_on_planes),
+					   ON_CUDA(random_chains_with_shared_axes)};
 	const struct CMUnitTest eager_tests[] = {ON_CPU(random_chains_with_slow_primes)};
 	const int failures = cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 	return failures + cmocka_run_group_tests(eager_tests, start_with_eager_cpus, stop_runtime);

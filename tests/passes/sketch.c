@@ -151,6 +151,8 @@ static const char *summarize(void)
 		const char *gap = i ? " " : "";
 		if (step->kind == STEP_FUSED) {
 			text_printf(&sketch.summary, "%s%u%c", gap, count_transforms(step), "xyzw"[step->axis]);
+			if (step_outer_axis(step) < DIMS)
+				text_printf(&sketch.summary, "%c", "xyzw"[step_outer_axis(step)]);
 		} else {
 			text_printf(&sketch.summary, "%s%c", gap, letters[step->kind]);
 		}

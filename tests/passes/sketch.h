@@ -51,7 +51,7 @@ void sketch_call(char letter, enum access_mode mode);
 
 /*
  * These verify the result, and name its steps: "P" a loop, "O" an operator, "F" a whole transform, "S" a stack, "C" a
- * call, and "3y" a group of three transforms along axis 1.
+ * call, "3y" a group of three transforms along axis 1, and "2xy" one of two on planes.
  */
 const char *after(const char *pass);
 const char *after_loop_passes(void);

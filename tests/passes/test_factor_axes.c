@@ -24,8 +24,11 @@ CASE(a_convolution_takes_three_passes_and_its_spectrum_is_never_stored)
 	lines("abkT", EXTENTS(LONG));
 	convolve(X, "T *= k");
 	assert_string_equal(after_all_passes(), "P 1y 2x 1y");
-	assert_transforms("y 1024x64, x 1024x64, x 1024x64, y 1024x64");
+	assert_transforms("y 512x128, x 512x128, x 512x128, y 512x128");
 	assert_never_in_memory("T");
+	/* Both steps on the outer digit have the twiddle factors. */
+	assert_int_equal(step_at(1)->part_count, 2);
+	assert_int_equal(step_at(3)->part_count, 2);
 }
 
 CASE(a_filter_for_many_lines_is_put_in_their_order_once)
@@ -35,7 +38,7 @@ CASE(a_filter_for_many_lines_is_put_in_their_order_once)
 	convolve(X, "T *= k");
 	after_all_passes();
 	assert_int_equal(step_at(step_of('k', ACCESS_READ))->kind, STEP_LOOP);
-	assert_string_equal(shape_name(step_at(step_of('k', ACCESS_READ))->shape).text, "1024x1x64");
+	assert_string_equal(shape_name(step_at(step_of('k', ACCESS_READ))->shape).text, "512x1x128");
 }
 
 CASE(split_steps_take_two_passes_each)
@@ -58,7 +61,7 @@ CASE(a_spectrum_that_the_application_keeps_is_stored_in_order)
 	backward("b", "t", X);
 	after("factor_axes");
 	const struct layout *spectrum = &access_to(step_of('t', ACCESS_WRITE), 't')->layout;
-	assert_int_equal(spectrum->stride[0], 64 * sizeof(double complex));
+	assert_int_equal(spectrum->stride[0], 128 * sizeof(double complex));
 	assert_int_equal(spectrum->stride[1], sizeof(double complex));
 }
 
@@ -118,7 +121,7 @@ CASE(cores_factor_a_lone_line_for_themselves)
 	assert_unchanged_by("factor_axes");
 	sketch.context.is_tile = true;
 	after("factor_axes");
-	assert_transforms("y 4096x256, x 4096x256, x 4096x256, y 4096x256");
+	assert_transforms("y 2048x512, x 2048x512, x 2048x512, y 2048x512");
 }
 
 static bool has_no_stride_above_128(const struct slot *slot, const struct access *view)

@@ -13,6 +13,8 @@
 /* The last cache is shared, so one worker counts on a part of it. */
 static const char *refusal(const struct step *step, const struct slot *slots)
 {
+	if (step_outer_axis(step) < DIMS)
+		return "a CPU fuses along one axis";
 	size_t capacity = max_size(machine.l2_bytes, machine.l3_bytes / 4);
 	return phases_least_footprint(step, slots) > capacity ? "the lines are too long for the cache" : NULL;
 }

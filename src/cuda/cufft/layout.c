@@ -6,8 +6,6 @@
 
 /* Several launches are worth it only where there are few, or each fills the GPU. */
 enum { FEW_LAUNCHES = 4, LARGE_LAUNCH_ELEMENTS = 1 << 21 };
-/* The largest prime for which cuFFT has butterflies. */
-enum { LARGEST_RADIX = 127 };
 
 static long long element_stride(const struct access *access, unsigned axis)
 {
@@ -156,7 +154,7 @@ const char *cufft_refusal(const struct step *step, const struct slot *slots)
 
 bool cufft_has_slow_prime(const struct step *step, unsigned axis)
 {
-	return !length_is_smooth(step->shape[axis], LARGEST_RADIX);
+	return !length_is_smooth(step->shape[axis], CUFFT_LARGEST_RADIX);
 }
 
 /* A line of even length is a complex one of half the length, and needs no partner. */

@@ -5,6 +5,8 @@
 #include "ir/sequence.h"
 
 enum { CUFFT_MAX_RANK = 3 };
+/* The largest prime for which cuFFT has butterflies. */
+enum { CUFFT_LARGEST_RADIX = 127 };
 
 /* The arguments of cufftMakePlanMany64, and the key of the cache. Slowest axis first. Zero-filled; no padding. */
 struct cufft_problem {

@@ -1,6 +1,7 @@
 /* STEP_TRANSFORM on a GPU. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "cuda/cufft/cost.h"
 #include "cuda/cufft/plan.h"
 #include "cuda/cufft/widened.h"
 #include "cuda/runners.h"
@@ -92,4 +93,4 @@ static int run(const struct step *step, const void *prepared, const struct frame
 }
 
 const struct step_runner cuda_transform_runner = {
-	.refusal = cufft_refusal, .prepare = prepare, .run = run, .release = release};
+	.refusal = cufft_refusal, .seconds = cufft_seconds, .prepare = prepare, .run = run, .release = release};

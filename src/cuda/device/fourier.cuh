@@ -27,6 +27,14 @@ DEVICE void complex_transform(const Z *in, Z *out, real scale, Z *line, int t)
 		out[i] = turn<BACKWARD>(out[i]) * scale;
 }
 
+/* Whether a slot's mode is its own mirror image, and so real. */
+template <class S>
+DEVICE bool is_real_mode(int t, int i)
+{
+	const int column = S::column(t, i), row = S::row(t, i);
+	return (column == 0 || 2 * column == COLUMNS) && (row == 0 || 2 * row == ROWS);
+}
+
 template <int FROM>
 DEVICE void real_forward(const real *in, Z *out, real scale, Z *line, int t)
 {
@@ -36,11 +44,9 @@ DEVICE void real_forward(const real *in, Z *out, real scale, Z *line, int t)
 		v[i] = {in[i], 0};
 	complex_transform<FROM, false>(v, out, scale, line, t);
 	UNROLL
-	for (int i = 0; i < Way<FROM>::Out::SLOTS; i++) {
-		const int k = Way<FROM>::Out::index(t, i);
-		if (k == 0 || 2 * k == N)
+	for (int i = 0; i < Way<FROM>::Out::SLOTS; i++)
+		if (is_real_mode<typename Way<FROM>::Out>(t, i))
 			out[i].y = 0;
-	}
 }
 
 template <int FROM>
@@ -49,8 +55,9 @@ DEVICE void real_backward(const Z *in, real *out, real scale, Z *line, int t)
 	Z v[Way<FROM>::In::SLOTS], w[Way<FROM>::Out::SLOTS];
 	UNROLL
 	for (int i = 0; i < Way<FROM>::In::SLOTS; i++) {
-		const int k = Way<FROM>::In::index(t, i);
-		v[i] = 2 * k > N ? Z{} : k == 0 || 2 * k == N ? Z{in[i].x, 0} : in[i] + in[i];
+		const int k = Way<FROM>::In::column(t, i);
+		const Z mode = {in[i].x, is_real_mode<typename Way<FROM>::In>(t, i) ? 0 : in[i].y};
+		v[i] = 2 * k > COLUMNS ? Z{} : k == 0 || 2 * k == COLUMNS ? mode : mode + mode;
 	}
 	complex_transform<FROM, true>(v, w, scale, line, t);
 	UNROLL
@@ -64,7 +71,7 @@ DEVICE void change_side(const T *in, T *out, Z *line, int t)
 {
 	typedef typename Way<FROM>::In In;
 	typedef typename Way<FROM>::Out Out;
-	if constexpr (In::EVEN && Out::EVEN) {
+	if constexpr (In::EVEN && Out::EVEN && In::IN_ORDER && Out::IN_ORDER) {
 		UNROLL
 		for (int i = 0; i < In::SLOTS; i++)
 			out[i] = in[i];

@@ -1,7 +1,7 @@
 /*
  * The levels of a complex transform of length N, which THREADS threads hold: thread t has index(t, i) in its slot i
  * where has(t, i). The generator defines Z, barrier(), the butterflies and the twiddles before this file, and after it
- * each level's addresses, First, Last and run_levels().
+ * each level's addresses, First, Last and run_levels(). Where ROWS is not 1, the N points are a plane of so many rows.
  */
 
 /* Once the loops are unrolled, every slot is a register and most limits are constants that fold away. */
@@ -12,14 +12,38 @@ DEVICE bool below(int t, int limit)
 	return limit >= THREADS || (limit > 0 && t < limit);
 }
 
-template <int R>
+constexpr int COLUMNS = N / ROWS;
+
+template <int R, bool OUTER>
 struct Level {
 	static constexpr int RADIX = R, COUNT = N / R, EACH = (COUNT + THREADS - 1) / THREADS, SLOTS = EACH * R;
 	static constexpr bool EVEN = COUNT % THREADS == 0;
 
+	/* A level on a plane's inner axis has its butterflies within the rows. */
+	static constexpr bool IN_ORDER = OUTER || ROWS == 1;
+	static constexpr int WIDTH = OUTER ? COLUMNS : COLUMNS / R;
+
+	static DEVICE int butterfly(int t, int i)
+	{
+		return t + i % EACH * THREADS;
+	}
+
+	static DEVICE int column(int t, int i)
+	{
+		return ROWS == 1 ? index(t, i) : (u32)butterfly(t, i) % WIDTH + (OUTER ? 0 : i / EACH * WIDTH);
+	}
+
+	static DEVICE int row(int t, int i)
+	{
+		return ROWS == 1 ? 0 : (u32)butterfly(t, i) / WIDTH + (OUTER ? i / EACH * (ROWS / R) : 0);
+	}
+
 	static DEVICE int index(int t, int i)
 	{
-		return t + (i % EACH * THREADS + i / EACH * COUNT);
+		if constexpr (IN_ORDER)
+			return t + (i % EACH * THREADS + i / EACH * COUNT);
+		else
+			return column(t, i) + row(t, i) * COLUMNS;
 	}
 
 	static DEVICE int slope(int)
@@ -39,7 +63,7 @@ DEVICE void put(Z *line, const Z *v, int t)
 	UNROLL
 	for (int i = 0; i < S::SLOTS; i++)
 		if (S::has(t, i))
-			line[S::address(S::index(t, i % S::EACH)) + i / S::EACH * S::PITCH] = v[i];
+			line[S::address(S::butterfly(t, i)) + i / S::EACH * S::PITCH] = v[i];
 }
 
 template <class S>
@@ -47,7 +71,7 @@ DEVICE void get(const Z *line, Z *v, int t)
 {
 	UNROLL
 	for (int i = 0; i < S::SLOTS; i++)
-		v[i] = S::has(t, i) ? line[S::address(S::index(t, i % S::EACH)) + i / S::EACH * S::PITCH] : Z{};
+		v[i] = S::has(t, i) ? line[S::address(S::butterfly(t, i)) + i / S::EACH * S::PITCH] : Z{};
 }
 
 /* Powers 1, 4 and 16 come from the table and the rest are products, which keeps loads and rounding low. */
@@ -76,10 +100,10 @@ DEVICE void butterflies(Z *v, int t)
 		for (int r = 0; r < S::RADIX; r++)
 			u[r] = v[b + r * S::EACH];
 		if (S::REST > 1 && FROM == 1)
-			twiddle<S>(u, S::index(t, b));
+			twiddle<S>(u, S::butterfly(t, b));
 		dft<S::RADIX>(u);
 		if (S::REST > 1 && FROM == 0)
-			twiddle<S>(u, S::index(t, b));
+			twiddle<S>(u, S::butterfly(t, b));
 		UNROLL
 		for (int r = 0; r < S::RADIX; r++)
 			v[b + r * S::EACH] = u[r];

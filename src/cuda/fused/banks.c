@@ -59,31 +59,58 @@ static double layout_cost(const struct line_kernel *kernel, const struct line_pl
 	return cycles * (1 + 0.2 * plan->line_pitch / plan->length);
 }
 
-/* Pads the two leading digits and the line. */
-static void set_pitches(struct line_plan *plan, const unsigned padding[2], unsigned line_padding)
+/* The padding of each digit, and after them that of the line. */
+struct padding {
+	unsigned of[LINES_MAX_LEVELS + 1];
+};
+
+struct layout_search {
+	struct line_kernel *kernel;
+	unsigned width;
+	struct padding best;
+	double least_cost;
+};
+
+static void try_padding(struct layout_search *search, struct padding padding)
 {
-	unsigned span = 1;
-	for (unsigned s = plan->level_count; s--;) {
-		plan->pitch[s] = span + (s < 2 && s + 1 < plan->level_count ? padding[s] : 0);
-		span += plan->pitch[s] * (plan->radix[s] - 1);
+	struct line_plan plan = search->kernel->plan;
+	unsigned digits[LINES_MAX_LEVELS], span = 1;
+	const unsigned count = line_point_digits(&plan, digits);
+	for (unsigned i = 0; i < count; i++) {
+		plan.pitch[digits[i]] = span + (i ? padding.of[digits[i]] : 0);
+		span += plan.pitch[digits[i]] * (plan.radix[digits[i]] - 1);
 	}
-	plan->line_pitch = span + line_padding;
+	plan.line_pitch = span + padding.of[LINES_MAX_LEVELS];
+	const bool fits = type_size(search->kernel->graph.type) * plan.lines * plan.line_pitch <= target_shared_bytes();
+	const double cost = fits ? layout_cost(search->kernel, &plan, search->width) : INFINITY;
+	if (cost < search->least_cost) {
+		search->least_cost = cost;
+		search->best = padding;
+		search->kernel->plan = plan;
+	}
+}
+
+/* A plane's other digits can conflict too. All their combinations would be too many, so they take turns. */
+static void pad_in_turns(struct layout_search *search)
+{
+	for (unsigned turn = 0; turn < 2 * search->kernel->plan.level_count; turn++)
+		for (unsigned amount = 0; amount < search->width; amount++) {
+			struct padding padding = search->best;
+			padding.of[turn % search->kernel->plan.level_count] = amount;
+			try_padding(search, padding);
+		}
 }
 
 void line_plan_pad(struct line_kernel *kernel)
 {
-	struct line_plan plan = kernel->plan;
-	size_t size = type_size(kernel->graph.type);
-	unsigned width = BANK_BYTES / size;
-	unsigned second_paddings = plan.level_count > 2 ? width / 2 : 1, line_paddings = plan.lines > 1 ? width : 1;
-	double best = 0;
-	for (unsigned trial = 0; trial < width * second_paddings * line_paddings; trial++) {
-		set_pitches(&plan, (unsigned[]){trial % width, trial / width % second_paddings},
-			    trial / width / second_paddings);
-		double cost = layout_cost(kernel, &plan, width);
-		if (!trial || (cost < best && size * plan.lines * plan.line_pitch <= target_shared_bytes())) {
-			best = cost;
-			kernel->plan = plan;
-		}
-	}
+	const struct line_plan *plan = &kernel->plan;
+	const unsigned width = BANK_BYTES / type_size(kernel->graph.type);
+	const unsigned second_paddings = plan->level_count > 2 ? width / 2 : 1,
+		       line_paddings = plan->lines > 1 ? width : 1;
+	struct layout_search search = {.kernel = kernel, .width = width, .least_cost = INFINITY};
+	for (unsigned trial = 0; trial < width * second_paddings * line_paddings; trial++)
+		try_padding(&search, (struct padding){{trial % width, trial / width % second_paddings,
+						       [LINES_MAX_LEVELS] = trial / width / second_paddings}});
+	if (line_graph_is_plane(&kernel->graph))
+		pad_in_turns(&search);
 }

@@ -5,7 +5,7 @@
 
 double line_access_traffic(const struct line_access *access, const struct line_batch *batch)
 {
-	double whole = (double)access->extent * (double)type_size(access->access->type);
+	double whole = (double)access->extent * batch->rows * (double)type_size(access->access->type);
 	return fmin(whole, (double)access_bytes(access->access) / (double)batch->lines);
 }
 
@@ -62,12 +62,13 @@ void line_batch_build(struct line_batch *batch, const struct line_graph *graph)
 {
 	const struct step *step = graph->step;
 	double distance[DIMS];
-	*batch = (struct line_batch){.lines = shape_count(step->shape) / graph->length};
+	*batch = (struct line_batch){.lines = shape_count(step->shape) / graph->length / graph->rows,
+				     .rows = graph->rows};
 	weigh_axes(batch, graph, distance);
 
 	unsigned left = 0;
 	for (unsigned d = 0; d < DIMS; d++)
-		left |= (unsigned)(d != step->axis && step->shape[d] > 1) << d;
+		left |= (unsigned)(!line_graph_spans(graph, d) && step->shape[d] > 1) << d;
 	while (left) {
 		unsigned nearest = (unsigned)__builtin_ctz(left);
 		for (unsigned d = nearest; d < DIMS; d++)
@@ -77,6 +78,7 @@ void line_batch_build(struct line_batch *batch, const struct line_graph *graph)
 		left &= ~(1U << nearest);
 	}
 	batch->strided = batch->count && distance[batch->axis[0]] < distance[step->axis];
+	batch->transposed = line_graph_is_plane(graph) && distance[graph->outer] < distance[step->axis];
 	batch->aligned = batch->strided;
 	for (unsigned i = 0; i < graph->access_count; i++) {
 		const ptrdiff_t *stride = graph->accesses[i].access->layout.stride;

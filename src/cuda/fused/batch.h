@@ -8,8 +8,10 @@ enum { SECTOR = 32 }; /* the bytes that device memory moves at a time */
 
 struct line_batch {
 	size_t lines;
-	bool strided; /* consecutive lines are closer in memory than consecutive elements of one */
-	bool aligned; /* strided, and every row of the lines starts on a sector of memory */
+	unsigned rows;	 /* of each, if they are planes; else 1 */
+	bool transposed; /* a plane's rows are closer in memory than the elements of one */
+	bool strided;	 /* consecutive lines are closer in memory than consecutive elements of one */
+	bool aligned;	 /* strided, and every row of the lines starts on a sector of memory */
 	unsigned count;
 	/* Fastest first. An entry stands for several axes where they follow on from each other in every access. */
 	unsigned axis[DIMS];

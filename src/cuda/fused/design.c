@@ -1,5 +1,9 @@
 #include "cuda/fused/design.h"
 
+#include "cuda/fused/model.h"
+
+#include <math.h>
+
 const char *line_kernel_design(struct line_kernel *kernel, const struct step *step, const struct slot *slots,
 			       bool any_plan)
 {
@@ -7,6 +11,8 @@ const char *line_kernel_design(struct line_kernel *kernel, const struct step *st
 	if (refusal)
 		return refusal;
 	line_batch_build(&kernel->batch, &kernel->graph);
+	if (kernel->batch.transposed)
+		return "the plane's axes are not in the order of memory";
 	line_schedule_build(&kernel->schedule, &kernel->graph);
 	if (!kernel->schedule.strand_count)
 		return "the fused step stores nothing";
@@ -21,4 +27,14 @@ const char *cuda_fused_refusal(const struct step *step, const struct slot *slots
 	const char *refusal = kernel ? line_kernel_design(kernel, step, slots, true) : "the host is out of memory";
 	free(kernel);
 	return refusal;
+}
+
+double cuda_fused_seconds(const struct step *step, const struct slot *slots)
+{
+	struct line_kernel *kernel = malloc(sizeof *kernel);
+	double seconds = INFINITY;
+	if (kernel && !line_kernel_design(kernel, step, slots, false))
+		seconds = line_kernel_seconds(kernel);
+	free(kernel);
+	return seconds;
 }

@@ -8,5 +8,7 @@
 const char *line_kernel_design(struct line_kernel *kernel, const struct step *step, const struct slot *slots,
 			       bool any_plan);
 const char *cuda_fused_refusal(const struct step *step, const struct slot *slots);
+/* For a step that has a kernel. Infinite if the host is out of memory. */
+double cuda_fused_seconds(const struct step *step, const struct slot *slots);
 
 #endif

@@ -50,7 +50,7 @@ static void emit_line_address(struct emitter *e, unsigned number)
 	for (unsigned d = 0; d < DIMS; d++) {
 		const struct axis_map *map = &access->map[d];
 		index[d] = step->shape[d] > 1 ? snippet_of("(i64)i%u", d) : snippet_of("0");
-		if (d == step->axis || map_is_identity(map))
+		if (line_graph_spans(&e->kernel->graph, d) || map_is_identity(map))
 			continue;
 		text_printf(e->out, " && ");
 		emit_map_reaches(e->out, map, index[d].text);
@@ -84,7 +84,7 @@ static void emit_uniform(struct emitter *e, unsigned v)
 		for (unsigned part = 0; part <= type_is_complex(node->type); part++)
 			text_printf(e->out, "%s,", parameter_scalar(e->parameters, 2 * node->item + part).text);
 	} else {
-		if (node->axis != step->axis && step->shape[node->axis] > 1)
+		if (!line_graph_spans(&e->kernel->graph, node->axis) && step->shape[node->axis] > 1)
 			text_printf(e->out, "(i64)i%u + ", node->axis);
 		if (value->origin)
 			text_printf(
@@ -136,12 +136,14 @@ static void emit_prefetches(struct emitter *e)
 		size_t size = type_size(line->access->type);
 		ptrdiff_t next = layout->stride[kernel->batch.axis[0]];
 		if (line->written || !next || access_mapped_axes(line->access) ||
-		    layout->stride[kernel->graph.step->axis] != (ptrdiff_t)size)
+		    layout->stride[kernel->graph.step->axis] != (ptrdiff_t)size ||
+		    (line_graph_is_plane(&kernel->graph) &&
+		     layout->stride[kernel->graph.outer] != (ptrdiff_t)(line->extent * size)))
 			continue;
 		text_printf(e->out,
 			    "\t\tfor (int byte = 128 * t; byte < %zu; byte += 128 * THREADS)\n"
 			    "\t\t\tasm volatile(\"prefetch.global.L2 [%%0];\" :: \"l\"(a%u + %td + byte));\n",
-			    line->extent * size, n, next * (ptrdiff_t)kernel->plan.lookahead);
+			    line->extent * size * kernel->graph.rows, n, next * (ptrdiff_t)kernel->plan.lookahead);
 	}
 	text_printf(e->out, "\t}\n#endif\n");
 }

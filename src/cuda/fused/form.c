@@ -23,7 +23,10 @@ static enum line_form best_form(const struct step *part, unsigned axis)
 
 static const char *add_part(struct line_core *core, const struct step *part, unsigned axis)
 {
-	const enum line_form form = best_form(part, axis);
+	const bool is_plane = part->transform.axes != 1U << axis;
+	if (is_plane && part->transform.kind == TRANSFORM_R2R)
+		return "a kernel has cosine and sine transforms along one axis only";
+	const enum line_form form = is_plane ? FORM_COMPLEX : best_form(part, axis);
 	const struct r2r_traits *kind = &r2r_traits[part->transform.r2r[axis]];
 	const enum starspec_type type = part->accesses[SIDE_IN].type;
 	const bool is_r2r = form_traits[form].is_r2r;
@@ -63,6 +66,10 @@ const char *line_core_choose(struct line_core *core, const struct step *step)
 	}
 	if (!core->runs)
 		return "the fused step has no transform";
+	const unsigned outer = step_outer_axis(step);
+	if (outer < DIMS && (length < 2 || step->shape[outer] < 2))
+		return "the plane is too narrow for a kernel";
+	length *= outer < DIMS ? step->shape[outer] : 1;
 	if (core->form == FORM_R2R_EXTENDED)
 		length = r2r_logical_length(core->favours_sines ? STARSPEC_DST1 : STARSPEC_DCT1, length);
 	const size_t core_length = length >> form_traits[core->form].packs;

@@ -25,7 +25,7 @@ static const struct form_traits {
 
 struct line_core {
 	enum line_form form;
-	unsigned length;
+	unsigned length;	/* a plane is one line to a kernel, of all its rows */
 	unsigned runs;		/* for each line, over all of the step's transforms */
 	unsigned r2r_types;	/* a bit for each type that occurs */
 	bool favours_sines;	/* its side has the modes in reverse */

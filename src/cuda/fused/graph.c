@@ -135,7 +135,7 @@ static const char *add_transform_part(struct builder *builder, const struct step
 		graph->type = type_complex(value.node.type);
 	if (graph->type != type_complex(value.node.type) || graph->type != type_complex(part->accesses[SIDE_IN].type))
 		return "the transforms differ in precision";
-	if (part->transform.axes != 1U << graph->step->axis || part->shape[graph->step->axis] != graph->length)
+	if (part->transform.axes != step_coupled_axes(graph->step) || part->shape[graph->step->axis] != graph->length)
 		return "the transforms differ in axis or length";
 	if (graph->transform_count == LINES_MAX_TRANSFORMS)
 		return "the fused step has too many transforms for one kernel";
@@ -184,6 +184,8 @@ const char *line_graph_build(struct line_graph *graph, const struct step *step, 
 	REFUSE_IF(line_core_choose(&graph->core, step));
 	graph->step = step;
 	graph->length = (unsigned)step->shape[step->axis];
+	graph->outer = step_outer_axis(step);
+	graph->rows = line_graph_is_plane(graph) ? (unsigned)step->shape[graph->outer] : 1;
 	graph->value_count = graph->access_count = graph->transform_count = graph->scalar_count = 0;
 
 	struct builder builder = {.graph = graph, .slots = slots};

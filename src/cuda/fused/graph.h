@@ -29,7 +29,8 @@ struct line_value {
 /* It points into the step. */
 struct line_graph {
 	const struct step *step;
-	unsigned length;
+	unsigned length;	 /* along the step's axis */
+	unsigned outer, rows;	 /* a plane's other axis, and its extent; for a line, DIMS and 1 */
 	enum starspec_type type; /* the transforms' complex type */
 	struct line_core core;
 	unsigned value_count, access_count, transform_count, scalar_count;
@@ -43,6 +44,17 @@ const char *line_graph_build(struct line_graph *graph, const struct step *step, 
 static inline bool line_graph_is_r2r(const struct line_graph *graph)
 {
 	return form_traits[graph->core.form].is_r2r;
+}
+
+static inline bool line_graph_is_plane(const struct line_graph *graph)
+{
+	return graph->outer < DIMS;
+}
+
+/* Whether the index on an axis changes within one line or plane. */
+static inline bool line_graph_spans(const struct line_graph *graph, unsigned axis)
+{
+	return axis == graph->step->axis || axis == graph->outer;
 }
 
 static inline bool line_value_stores(const struct line_value *value)

@@ -33,12 +33,32 @@ static bool moves_pairs(const struct emitter *e, const struct joined *joined, co
 	       access->layout.stride[axis] == (ptrdiff_t)size && is_aligned(access, 2 * size, axis);
 }
 
+/* Within the loop, k is the index on the step's axis, and r that on a plane's outer one. */
 static void open_slots(struct emitter *e, const struct joined *joined, unsigned step)
 {
 	text_printf(e->out,
 		    "\t\tUNROLL for (int j = 0; j < %u; j += %u) if (first + j < %u) {\n"
-		    "\t\t\tconst int i = first + j, k = Side::index(t, i);\n",
-		    joined->chunk, step, joined->slots);
+		    "\t\t\tconst int i = first + j, k = %s;\n",
+		    joined->chunk, step, joined->slots,
+		    line_graph_is_plane(&e->kernel->graph) ? "Side::column(t, i), r = Side::row(t, i)"
+							   : "Side::index(t, i)");
+}
+
+static void emit_offset(struct emitter *e, const struct access *access, unsigned axis, const char *index)
+{
+	if (!access->layout.stride[axis])
+		return;
+	text_printf(e->out, " + (i64)");
+	emit_map_index(e->out, &access->map[axis], index);
+	text_printf(e->out, " * %td", access->layout.stride[axis]);
+}
+
+static bool is_uniform(const struct line_graph *graph, const struct access *access)
+{
+	for (unsigned d = 0; d < DIMS; d++)
+		if (line_graph_spans(graph, d) && (access->layout.stride[d] || !map_is_identity(&access->map[d])))
+			return false;
+	return true;
 }
 
 /* The start of a call that loads or stores at index k, up to the end of its address. */
@@ -55,13 +75,12 @@ static void emit_memory_call(struct emitter *e, unsigned number, enum starspec_t
 	const struct axis_map *map = &access->access->map[graph->step->axis];
 	ptrdiff_t stride = access->access->layout.stride[graph->step->axis];
 	/* The thread's part apart from the slot's, which then becomes a constant in the instruction. */
-	if (stride && map_is_identity(map)) {
+	if (stride && map_is_identity(map) && !line_graph_is_plane(graph))
 		text_printf(e->out, " + (i64)t * Side::slope(i) * %td + (i64)Side::index(0, i) * %td", stride, stride);
-	} else if (stride) {
-		text_printf(e->out, " + (i64)");
-		emit_map_index(e->out, map, "k");
-		text_printf(e->out, " * %td", stride);
-	}
+	else
+		emit_offset(e, access->access, graph->step->axis, "k");
+	if (line_graph_is_plane(graph))
+		emit_offset(e, access->access, graph->outer, "r");
 	text_printf(e->out, ")");
 }
 
@@ -74,7 +93,7 @@ static void emit_transfer(struct emitter *e, const struct joined *joined, unsign
 	bool stores = graph->accesses[number].written, pairs = moves_pairs(e, joined, access);
 	enum starspec_type type = pairs ? type_complex(access->type) : access->type;
 
-	if (!stores && !access->layout.stride[graph->step->axis] && map_is_identity(map)) {
+	if (!stores && is_uniform(graph, access)) {
 		text_printf(e->out, "\t\tconst %s b%u = g%u ? ", type_name(type), v, number);
 		emit_memory_call(e, number, type);
 		text_printf(e->out, ") : %s{};\n\t\tUNROLL for (int j = 0; j < %u; j++) m%u[j] = b%u;\n",
@@ -86,6 +105,10 @@ static void emit_transfer(struct emitter *e, const struct joined *joined, unsign
 	if (graph->core.form != FORM_PACKED && joined->extent < graph->length)
 		text_printf(e->out, "k < %u && ", joined->extent);
 	emit_map_reaches(e->out, map, "k");
+	if (line_graph_is_plane(graph)) {
+		text_printf(e->out, " && ");
+		emit_map_reaches(e->out, &access->map[graph->outer], "r");
+	}
 	if (stores)
 		text_printf(e->out, ";\n\t\t\tif (on && valid) ");
 	else
@@ -120,8 +143,9 @@ static void emit_computation(struct emitter *e, const struct joined *joined, uns
 	} else if (node->op == NODE_LOAD) {
 		text_printf(e->out, "m%u[j]", v);
 	} else if (node->op == NODE_SCALAR || node->op == NODE_INDEX) {
-		bool along = node->op == NODE_INDEX && node->axis == e->kernel->graph.step->axis;
-		text_printf(e->out, "u%u%s", v, along ? " + k" : "");
+		text_printf(e->out, "u%u", v);
+		if (node->op == NODE_INDEX && line_graph_spans(&e->kernel->graph, node->axis))
+			text_printf(e->out, node->axis == e->kernel->graph.outer ? " + r" : " + k");
 	} else {
 		struct snippet names[3];
 		for (unsigned i = 0; i < 3; i++)

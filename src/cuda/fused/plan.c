@@ -1,46 +1,28 @@
-/*
- * Chooses radices and the shape of a block, by a model of the cycles that a multiprocessor spends on a line. Its
- * coefficients are fitted to timings on an H100; elsewhere they may cost speed, never correctness.
- */
+/* Chooses radices and the shape of a block. */
 #include "cuda/fused/plan.h"
 
-#include "base/length.h"
+#include "cuda/fused/model.h"
 #include "cuda/target.h"
 
 #include <math.h>
 
-enum { MAX_REGISTERS = 255, MAX_BLOCK = 1024, MAX_RESIDENT_BLOCKS = 16, CACHE_LINE = 128 };
-
-/* Of a quarter of a multiprocessor, for each lane: the warps there share them. */
-enum { WARP_REGISTERS = 512 };
-/* Beyond what a kernel needs. With fewer it does not spill, but it waits for its loads one after another. */
-enum { SPARE_REGISTERS = 32 };
+enum { MAX_BLOCK = 1024, MAX_RESIDENT_BLOCKS = 16 };
 
 struct search {
 	const struct line_kernel *kernel;
 	struct line_plan trial, best;
-	double best_cycles, traffic;
+	struct line_model model;
 	size_t shared_limit;
-	unsigned multiprocessors, most_levels;
+	unsigned most_levels;
 	bool any;
 };
-
-/* Real operations an element, roughly. */
-static double butterfly_work(unsigned radix)
-{
-	static const double prime_work[] = {[2] = 2.3, [3] = 4.6, [5] = 7, [7] = 9.5};
-	double work = 0;
-	for (unsigned prime = 2; prime <= radix; prime++)
-		for (; radix % prime == 0; radix /= prime)
-			work += prime < COUNT_OF(prime_work) ? prime_work[prime] : prime + 2;
-	return work;
-}
 
 /* The numbers that a butterfly holds besides its own. A large prime keeps all its inputs beside its twiddles. */
 static unsigned butterfly_spares(const struct line_plan *plan, unsigned level)
 {
 	const bool has_twiddles = level + 1 < plan->level_count;
-	return has_twiddles && !length_is_smooth(plan->radix[level], 13) ? plan->radix[level] : plan->radix[level] / 4;
+	const unsigned radix = plan->radix[level], large_primes = 1U << 17 | 1U << 19 | 1U << 23 | 1U << 29 | 1U << 31;
+	return has_twiddles && (bit_of(radix) & large_primes) ? radix : radix / 4;
 }
 
 static unsigned registers_needed(const struct line_kernel *kernel, const struct line_plan *plan)
@@ -70,76 +52,21 @@ static unsigned resident_blocks(const struct search *search, const struct line_p
 	return min_size(blocks, min_size(MAX_RESIDENT_BLOCKS, max_size(1, 32 / warps)));
 }
 
-static double arithmetic_cycles(const struct line_kernel *kernel, const struct line_plan *plan)
+static void try_occupancies(struct search *search, const struct thread_load *load)
 {
-	double lanes = (double)round_up(plan->threads * plan->lines, WARP) / plan->lines;
-	const struct form_traits *form = &form_traits[kernel->graph.core.form];
-	double work = (5.0 * form->packs + 4.0 * form->is_r2r) * line_side_slots(plan, FORM_PACKED, 1);
-	for (unsigned s = 0; s < plan->level_count; s++)
-		work += line_level_slots(plan, s) * (butterfly_work(plan->radix[s]) + (s ? 8 : 2));
-	return kernel->graph.core.runs * work * lanes / (type_is_single(kernel->graph.type) ? 100 : 64);
-}
-
-/* Device memory and the on-chip memory work side by side, so the busier one counts. */
-static double transfer_cycles(const struct search *search, const struct line_plan *plan)
-{
-	const struct line_kernel *kernel = search->kernel;
-	bool strided = kernel->batch.strided;
-	double size = (double)type_size(kernel->graph.type);
-	const struct form_traits *form = &form_traits[kernel->graph.core.form];
-	double segment = (double)kernel->graph.core.element_bytes *
-			 (strided ? plan->lines : min_size(plan->threads, plan->length / plan->radix[0]));
-	double waste = strided ? (kernel->batch.aligned ? 12 : 40) / fmin(segment, 512) : 0;
-	double memory = search->traffic / 13 * (1 + waste);
-
-	bool straddles_banks = !strided && plan->threads < WARP / 2 && WARP % plan->threads;
-	double exchanges =
-		(2.3 * (plan->level_count - 1 + form->is_r2r) + 1.5 * form->packs) * (straddles_banks ? 2 : 1.23);
-	double cache = kernel->graph.core.runs * exchanges * plan->length * size / CACHE_LINE +
-		       1.6 * search->traffic / fmin(segment, CACHE_LINE);
-	return 0.91 * sqrt(hypot(cache * cache, memory * memory));
-}
-
-/* The share of the arithmetic that no other warp's transfers hide. */
-static double exposure(const struct search *search, const struct line_plan *plan, unsigned registers)
-{
-	const struct line_kernel *kernel = search->kernel;
-	double slots = 0, radix = 0;
-	for (unsigned s = 0; s < plan->level_count; s++) {
-		slots = fmax(slots, line_level_slots(plan, s));
-		radix = fmax(radix, plan->radix[s]);
-	}
-	size_t warps = divide_up(plan->threads * plan->lines, WARP);
-	size_t granted = min_size(MAX_REGISTERS, WARP_REGISTERS / divide_up(warps * plan->blocks, 4) / 8 * 8);
-	double shortage = fmax(0, 1 - (double)(granted - registers) / SPARE_REGISTERS);
-	double blocks = (double)kernel->batch.lines * kernel->schedule.strand_count / plan->lines;
-	double resident = fmin(plan->blocks, blocks / search->multiprocessors);
-	double barriers =
-		lines_stay_in_warps(&kernel->batch, plan) ? 0 : 0.003 * slots + 0.44 / resident + 0.06 * shortage;
-	return barriers + 0.03 * slots / radix + 52 / (resident * plan->threads * plan->lines) + 0.02 * shortage;
-}
-
-/* Cosine and sine transforms wait for shared memory more often, and need other blocks and many warps to hide that. */
-static double r2r_penalty(const struct line_plan *plan, unsigned registers)
-{
-	return (plan->blocks == 1 ? 1.25 : 1) * (registers > WARP_REGISTERS / 3 ? 1.2 : 1);
-}
-
-static void try_occupancies(struct search *search, unsigned registers)
-{
+	const unsigned registers = load->registers;
 	struct line_plan *plan = &search->trial;
+	plan->blocks = 0;
 	for (unsigned spare = 0; spare <= SPARE_REGISTERS; spare += SPARE_REGISTERS / 2) {
+		const unsigned tried = plan->blocks;
 		plan->blocks = resident_blocks(search, plan, min_size(registers + spare, MAX_REGISTERS));
 		if (!plan->blocks)
 			return;
-		double cycles = transfer_cycles(search, plan) +
-				exposure(search, plan, registers) * arithmetic_cycles(search->kernel, plan);
-		if (line_graph_is_r2r(&search->kernel->graph))
-			cycles *= r2r_penalty(plan, registers);
-		if (cycles < search->best_cycles) {
-			search->best_cycles = cycles;
+		if (plan->blocks == tried)
+			continue;
+		plan->cycles = line_model_cycles(&search->model, plan, load);
+		if (plan->cycles < search->best.cycles)
 			search->best = *plan;
-		}
 	}
 }
 
@@ -162,6 +89,7 @@ static void try_blocks(struct search *search)
 	bool strided = search->kernel->batch.strided;
 	if (registers > MAX_REGISTERS)
 		return;
+	const struct thread_load load = line_model_load(&search->model, plan, registers);
 	plan->lines = fewest_lines(search->kernel);
 	for (; plan->lines * plan->threads <= MAX_BLOCK; plan->lines += strided ? plan->lines : 1) {
 		unsigned block = plan->lines * plan->threads;
@@ -169,7 +97,7 @@ static void try_blocks(struct search *search)
 			break;
 		/* Lines within a warp share it evenly, and their barriers name all of it. */
 		if (!lines_stay_in_warps(&search->kernel->batch, plan) || block % WARP == 0)
-			try_occupancies(search, registers);
+			try_occupancies(search, &load);
 	}
 }
 
@@ -187,48 +115,80 @@ static void try_threads(struct search *search)
 	}
 }
 
-/* The order of the inner levels hardly matters, so they only descend. */
-static void try_radices(struct search *search, unsigned level, unsigned rest)
+static void try_levels(struct search *search, unsigned level, unsigned columns, unsigned rows);
+
+/* The order of an axis's inner levels hardly matters, so they only descend. */
+static void try_radices(struct search *search, unsigned level, bool is_outer, unsigned columns, unsigned rows)
 {
 	struct line_plan *plan = &search->trial;
+	const unsigned rest = is_outer ? rows : columns;
+	const bool descends = level >= 2 && line_level_is_outer(plan, level - 1) == is_outer;
 	for (unsigned radix = min_size(rest, LINES_MAX_RADIX); radix > 1 && !is_done(search); radix--) {
 		if (rest % radix)
 			continue;
 		plan->radix[level] = radix;
+		plan->outer_levels = (plan->outer_levels & ((1U << level) - 1)) | (unsigned)is_outer << level;
 		plan->level_count = level + 1;
-		if (radix == rest)
+		if (radix == columns * rows)
 			try_threads(search);
-		else if (level + 1 < search->most_levels && (level < 2 || radix <= plan->radix[level - 1]))
-			try_radices(search, level + 1, rest / radix);
+		else if (level + 1 < search->most_levels && (!descends || radix <= plan->radix[level - 1]))
+			try_levels(search, level + 1, is_outer ? columns : columns / radix,
+				   is_outer ? rows / radix : rows);
 	}
+}
+
+/* Columns and rows are the factors that have no level yet. */
+static void try_levels(struct search *search, unsigned level, unsigned columns, unsigned rows)
+{
+	const unsigned all_columns = search->trial.length / search->kernel->graph.rows;
+	if (columns == 1 || columns == all_columns)
+		try_radices(search, level, true, columns, rows);
+	try_radices(search, level, false, columns, rows);
+}
+
+static unsigned most_levels(const struct line_graph *graph)
+{
+	if (!line_graph_is_plane(graph))
+		return min_size(LINES_MAX_LEVELS, (size_t)ceil(log2(graph->core.length) / 2.5) + 1);
+	return min_size(LINES_MAX_LEVELS, (size_t)(ceil(log2(graph->length) / 4) + ceil(log2(graph->rows) / 4)));
 }
 
 bool line_plan_choose(struct line_kernel *kernel, bool any)
 {
 	struct search search = {.kernel = kernel,
 				.trial = {.length = kernel->graph.core.length},
-				.best_cycles = INFINITY,
+				.best = {.cycles = INFINITY},
 				.shared_limit = target_shared_bytes(),
-				.multiprocessors = target_multiprocessors(),
+				.model = line_model_of(kernel),
 				.any = any};
-	for (unsigned i = 0; i < kernel->graph.access_count; i++)
-		search.traffic += line_access_traffic(&kernel->graph.accesses[i], &kernel->batch);
-	search.most_levels = min_size(LINES_MAX_LEVELS, (size_t)ceil(log2(search.trial.length) / 2.5) + 1);
-	try_radices(&search, 0, search.trial.length);
+	search.most_levels = most_levels(&kernel->graph);
+	try_levels(&search, 0, search.trial.length / kernel->graph.rows, kernel->graph.rows);
 	kernel->plan = search.best;
 	if (!kernel->batch.strided && kernel->batch.count == 1 && kernel->plan.blocks <= 3)
-		kernel->plan.lookahead = kernel->plan.lines * kernel->plan.blocks * search.multiprocessors / 4;
+		kernel->plan.lookahead = kernel->plan.lines * kernel->plan.blocks * search.model.multiprocessors / 4;
 	return search.best.threads != 0;
 }
 
-/* The outer levels must count in the order of their side's indices; the others follow the last. */
-unsigned line_level_digits(const struct line_plan *plan, unsigned level, unsigned digits[LINES_MAX_LEVELS])
+/* A point's least significant digit is the last of its inner axis, and a mode's the first. */
+static unsigned list_digits(const struct line_plan *plan, bool of_modes, unsigned except, unsigned *digits)
 {
 	unsigned count = 0;
-	for (unsigned i = 0; i < plan->level_count; i++) {
-		unsigned digit = level ? i : plan->level_count - 1 - i;
-		if (digit != level)
-			digits[count++] = digit;
-	}
+	for (unsigned outer = 0; outer < 2; outer++)
+		for (unsigned i = 0; i < plan->level_count; i++) {
+			const unsigned digit = of_modes ? i : plan->level_count - 1 - i;
+			if (digit != except && line_level_is_outer(plan, digit) == outer)
+				digits[count++] = digit;
+		}
 	return count;
+}
+
+/* The first and last levels must count in the order of their side's indices; the others follow the last. */
+unsigned line_level_digits(const struct line_plan *plan, unsigned level, unsigned digits[LINES_MAX_LEVELS])
+{
+	return list_digits(plan, level > 0, level, digits);
+}
+
+unsigned line_point_digits(const struct line_plan *plan, unsigned digits[LINES_MAX_LEVELS])
+{
+	return list_digits(plan, false, LINES_MAX_LEVELS, digits);
 }

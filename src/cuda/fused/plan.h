@@ -12,14 +12,19 @@ enum { LINES_MAX_LEVELS = 6, WARP = 32 };
  * An index is a number with one digit a level, the first the most significant. Level s transforms digit s in place,
  * so that the line goes through shared memory between levels, with one barrier. From side 0 the levels run first to
  * last, and from side 1 last to first. Thread t takes butterflies t, t + threads, ... of each level.
+ *
+ * A plane's two indices each have digits of their own. The levels of its inner axis follow each other, and those of
+ * the outer one may come before and after them.
  */
 struct line_plan {
 	unsigned length; /* of the complex transform */
 	unsigned level_count, radix[LINES_MAX_LEVELS];
+	unsigned outer_levels;			      /* a bit for each level that belongs to a plane's outer axis */
 	unsigned threads;			      /* a line */
 	unsigned lines;				      /* a block */
 	unsigned blocks;			      /* that the registers of a multiprocessor should hold */
 	unsigned pitch[LINES_MAX_LEVELS], line_pitch; /* of each digit and of the line, in shared memory's elements */
+	double cycles;				      /* of a multiprocessor for a line: see line_model_cycles() */
 	unsigned lookahead;			      /* a block prefetches the lines this many further on; 0: none */
 };
 
@@ -37,6 +42,14 @@ bool line_plan_choose(struct line_kernel *kernel, bool any);
 void line_plan_pad(struct line_kernel *kernel);
 /* The digits that number a level's butterflies, least significant first. Returns their count. */
 unsigned line_level_digits(const struct line_plan *plan, unsigned level, unsigned digits[LINES_MAX_LEVELS]);
+
+/* All the digits, from the least significant of a point's index up. Returns their count. */
+unsigned line_point_digits(const struct line_plan *plan, unsigned digits[LINES_MAX_LEVELS]);
+
+static inline bool line_level_is_outer(const struct line_plan *plan, unsigned level)
+{
+	return plan->outer_levels >> level & 1;
+}
 
 /* The elements that a thread holds in a level. Some are idle where the threads do not divide the butterflies. */
 static inline unsigned line_level_slots(const struct line_plan *plan, unsigned level)

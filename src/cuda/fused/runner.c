@@ -79,5 +79,8 @@ static void release_fused(void *prepared)
 	free(fused);
 }
 
-const struct step_runner cuda_fused_runner = {
-	.refusal = cuda_fused_refusal, .prepare = prepare_fused, .run = run_fused, .release = release_fused};
+const struct step_runner cuda_fused_runner = {.refusal = cuda_fused_refusal,
+					      .seconds = cuda_fused_seconds,
+					      .prepare = prepare_fused,
+					      .run = run_fused,
+					      .release = release_fused};

@@ -3,12 +3,17 @@
 #include "cuda/jit/embedded.h"
 #include "cuda/jit/emit.h"
 
-/* The product of the radices after a level. */
+static bool share_axis(const struct line_plan *plan, unsigned a, unsigned b)
+{
+	return line_level_is_outer(plan, a) == line_level_is_outer(plan, b);
+}
+
+/* The product of the radices after a level, on its axis. */
 static unsigned level_rest(const struct line_plan *plan, unsigned level)
 {
 	unsigned rest = 1;
 	for (unsigned s = level + 1; s < plan->level_count; s++)
-		rest *= plan->radix[s];
+		rest *= share_axis(plan, s, level) ? plan->radix[s] : 1;
 	return rest;
 }
 
@@ -58,11 +63,13 @@ static void emit_level(struct text *source, const struct line_plan *plan, unsign
 {
 	unsigned weights[LINES_MAX_LEVELS] = {0};
 	for (unsigned s = level + 1; s < plan->level_count; s++)
-		weights[s] = level_rest(plan, s);
-	text_printf(source, "struct Level%u : Level<%u> {\n\tstatic constexpr int PITCH = %u, REST = %u, TABLE = %u;\n",
-		    level, plan->radix[level], plan->pitch[level], level_rest(plan, level), table);
+		weights[s] = share_axis(plan, s, level) ? level_rest(plan, s) : 0;
+	text_printf(source,
+		    "struct Level%u : Level<%u, %s> {\n\tstatic constexpr int PITCH = %u, REST = %u, TABLE = %u;\n",
+		    level, plan->radix[level], line_level_is_outer(plan, level) ? "true" : "false", plan->pitch[level],
+		    level_rest(plan, level), table);
 	emit_digit_sum(source, "address", plan, level, plan->pitch);
-	if (level)
+	if (level || plan->outer_levels)
 		emit_digit_sum(source, "rest", plan, level, weights);
 	else
 		text_printf(source, "\tstatic DEVICE int rest(int j) { return j; }\n");
@@ -147,8 +154,8 @@ void emit_line_transforms(struct text *source, const struct line_kernel *kernel)
 	text_printf(source, "DEVICE void barrier() { %s }\n", barrier_call(kernel));
 	emit_butterflies(source, kernel->graph.type, plan);
 	emit_twiddles(source, kernel, tables);
-	text_printf(source, "constexpr int N = %u, THREADS = %u, MIRROR_TABLE = %u;\n%s", plan->length, plan->threads,
-		    tables[plan->level_count], levels_cuh);
+	text_printf(source, "constexpr int N = %u, ROWS = %u, THREADS = %u, MIRROR_TABLE = %u;\n%s", plan->length,
+		    kernel->graph.rows, plan->threads, tables[plan->level_count], levels_cuh);
 	for (unsigned s = 0; s < plan->level_count; s++)
 		emit_level(source, plan, s, tables[s]);
 	text_printf(source, "typedef Level0 First;\ntypedef Level%u Last;\n", plan->level_count - 1);

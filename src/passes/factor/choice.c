@@ -1,6 +1,7 @@
 #include "passes/factor/choice.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "passes/factor/lone.h"
 #include "passes/factor/roles.h"
 #include "passes/trial.h"
@@ -11,7 +12,9 @@
 /* Shorter lines are refused for their factors, not their length. Between tiles, the exchanges need more to pay. */
 enum { LEAST_LENGTH = 8192, LEAST_TILED_LENGTH = 65536, LEAST_DIGIT = 16 };
 /* The outer digit of a contiguous line is strided, so a kernel holds many lines of it. It gets the smaller share. */
-enum { INNER_SHARE = 16 };
+enum { INNER_SHARE = 4 };
+/* With more rows, a plane fits only where the lower axis is so short that it could take the whole middle one. */
+enum { MOST_SHARED_DIGIT = 128 };
 
 /* Complex lines along one axis of a view, in place. */
 static struct bound_transform lines_of(const struct access *view, unsigned axis)
@@ -24,6 +27,11 @@ static struct bound_transform lines_of(const struct access *view, unsigned axis)
 static const struct access *spectrum_of(const struct step *step)
 {
 	return &step->accesses[transform_spectrum_side(&step->transform)];
+}
+
+static bool is_contiguous(const struct access *view, unsigned axis)
+{
+	return labs(view->layout.stride[axis]) == (ptrdiff_t)type_size(view->type);
 }
 
 /* Between the digits the values are out of order, so they need a place of their own. */
@@ -47,7 +55,14 @@ int is_too_long(const struct sequence *sequence, const struct pass_context *cont
 	const size_t length = step->shape[axis];
 	const struct tiling_facts *tiling = context->tiling;
 	*too_long = false;
-	if (length < (tiling ? LEAST_TILED_LENGTH : LEAST_LENGTH) || !transforms_line(step, axis, length))
+	if (!transforms_line(step, axis, length))
+		return 0;
+	if ((context->tactics & TACTIC_SHORT_LINES) && length >= LEAST_FACTORED_LENGTH &&
+	    !is_contiguous(spectrum_of(step), axis)) {
+		*too_long = has_room(sequence, context, step);
+		return 0;
+	}
+	if (length < (tiling ? LEAST_TILED_LENGTH : LEAST_LENGTH))
 		return 0;
 	if (tiling) {
 		*too_long = step->transform.axes == 1U << axis && has_axis(tiling->cut_axes, axis) &&
@@ -107,21 +122,63 @@ int choose_digits(const struct sequence *sequence, const struct pass_context *co
 		  unsigned axis, struct digits *digits)
 {
 	const size_t length = step->shape[axis];
-	const struct access *spectrum = spectrum_of(step);
-	const bool is_contiguous = labs(spectrum->layout.stride[axis]) == (ptrdiff_t)type_size(spectrum->type);
-	const double ideal = sqrt((double)length / (is_contiguous && !context->tiling ? INNER_SHARE : 1));
+	const double ideal =
+		sqrt((double)length / (is_contiguous(spectrum_of(step), axis) && !context->tiling ? INNER_SHARE : 1));
 	const unsigned unused = unused_axes(sequence, axis, length);
 	double least_miss = INFINITY;
 	*digits = (struct digits){0};
 	for (size_t outer = (size_t)sqrt((double)length); outer >= LEAST_DIGIT && unused; outer--) {
 		const double miss = fmax((double)outer / ideal, ideal / (double)outer);
-		const struct digits candidate = {{length / outer, outer}, {axis, lowest_axis(unused)}};
+		const struct digits candidate = {{length / outer, outer}, {axis, lowest_axis(unused)}, false};
 		bool suit = false;
 		if (length % outer == 0 && miss < least_miss)
 			TRY(try_digits(sequence, context, step, &candidate, &suit));
 		if (suit) {
 			*digits = candidate;
 			least_miss = miss;
+		}
+	}
+	return 0;
+}
+
+bool is_middle_axis(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
+		    unsigned axis)
+{
+	const unsigned axes = step->transform.axes, lower = axes & ((1U << axis) - 1);
+	return transforms_line(step, axis, step->shape[axis]) && __builtin_popcount(lower) == 1 &&
+	       __builtin_popcount(axes) <= 3 && !(step->transform.halved & ~lower) && has_room(sequence, context, step);
+}
+
+static int time_shared_digits(const struct sequence *sequence, const struct pass_context *context,
+			      const struct step *step, const struct digits *digits, double *total)
+{
+	*total = 0;
+	for (enum digit digit = INNER; digit <= OUTER && isfinite(*total); digit++) {
+		struct bound_transform plane = transform_along(step, digit_axes(digits, digit, &step->transform));
+		double seconds;
+		for (unsigned side = 0; side < 2; side++)
+			plane.side[side] = view_by_digits(&plane.side[side], digits, INNER);
+		TRY(time_fusing(context->backend, &plane, sequence->slots, &seconds));
+		*total += seconds;
+	}
+	return 0;
+}
+
+int choose_shared_digits(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
+			 unsigned axis, struct digits *digits)
+{
+	const size_t length = step->shape[axis];
+	const unsigned unused = unused_axes(sequence, axis, length) & ~((1U << axis) - 1);
+	double least = INFINITY;
+	*digits = (struct digits){0};
+	for (size_t outer = 2; outer <= min_size(length / 2, MOST_SHARED_DIGIT) && unused; outer++) {
+		const struct digits candidate = {{length / outer, outer}, {axis, lowest_axis(unused)}, true};
+		double seconds = INFINITY;
+		if (length % outer == 0)
+			TRY(time_shared_digits(sequence, context, step, &candidate, &seconds));
+		if (seconds < least) {
+			*digits = candidate;
+			least = seconds;
 		}
 	}
 	return 0;

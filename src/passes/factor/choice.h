@@ -14,5 +14,11 @@ int is_too_long(const struct sequence *sequence, const struct pass_context *cont
 /* For every step with that length on that axis. Leaves the extents 0 if none would do. */
 int choose_digits(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
 		  unsigned axis, struct digits *digits);
+/* Whether an axis is a transform's second, so that its digits could join the axes on either side. */
+bool is_middle_axis(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
+		    unsigned axis);
+/* The digits that make the two fastest steps of such a transform. Likewise, their extents may be 0. */
+int choose_shared_digits(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
+			 unsigned axis, struct digits *digits);
 
 #endif

@@ -16,7 +16,16 @@ static inline enum digit other_digit(enum digit digit)
 struct digits {
 	size_t extent[2];
 	unsigned axis[2];
+	bool are_shared; /* a transform's lower axes go with the outer digit, and its higher ones with the inner */
 };
+
+/* The axes that are transformed together with a digit. */
+static inline unsigned digit_axes(const struct digits *digits, enum digit digit, const struct transform *transform)
+{
+	const unsigned own = 1U << digits->axis[INNER], lower = transform->halved | (own - 1);
+	const unsigned others = transform->axes & ~own & (digit == OUTER ? lower : ~lower);
+	return 1U << digits->axis[digit] | (digits->are_shared ? others : 0);
+}
 
 static inline size_t digits_length(const struct digits *digits)
 {

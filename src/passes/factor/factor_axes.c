@@ -85,18 +85,23 @@ static int add_digit_transforms(struct factoring *factoring, const struct bound_
 	const struct access *out = &line->side[SIDE_OUT];
 	const enum starspec_direction direction = line->transform.direction;
 	struct access *chirps = &factoring->chirps[type_is_single(out->type)];
+	const struct access *spectrum = &line->side[transform_spectrum_side(&line->transform)];
 	struct access middle = *out;
 	if (!chirps->mode)
-		TRY(add_chirps(sequence, digits, out->type, chirps));
-	if (factoring->context->tiling || is_transposed(out, digits) || access_overlap(out, &line->side[SIDE_IN]))
-		TRY(add_matrix_temporary(sequence, digits, out, &middle));
+		TRY(add_chirps(sequence, digits, spectrum->type, chirps));
+	if (factoring->context->tiling || spectrum != out || is_transposed(out, digits) ||
+	    access_overlap(out, &line->side[SIDE_IN]))
+		TRY(add_matrix_temporary(sequence, digits, spectrum, &middle));
 	middle.mode = ACCESS_READ;
-	struct transform transform = transform_fourier(direction, 1U << digits->axis[first], 0);
-	TRY(add_transform(sequence, &middle, &line->side[SIDE_IN], &transform));
+	struct bound_transform rest = *line;
+	rest.transform.axes |= 1U << digits->axis[OUTER];
+	const struct bound_transform piece =
+		transform_split(&rest, digit_axes(digits, first, &line->transform), &middle);
+	TRY(add_bound_transform(sequence, &piece));
 	TRY(add_twiddles(sequence, digits, chirps, direction, &middle, &middle));
-	transform.axes = 1U << digits->axis[other_digit(first)];
-	transform.scale = line->transform.scale;
-	return add_transform(sequence, out, &middle, &transform);
+	/* The inner digit's step has two transforms and a filter already, where the outer one's waits for memory. */
+	sequence->steps[sequence->step_count - 1].joins_reader = first == INNER && !digits->are_shared;
+	return add_bound_transform(sequence, &rest);
 }
 
 static int add_transforms(struct factoring *factoring, unsigned index, const struct step *step)
@@ -107,13 +112,14 @@ static int add_transforms(struct factoring *factoring, unsigned index, const str
 	const unsigned own = 1U << factoring->digits.axis[INNER], first = sequence->step_count;
 	struct bound_transform rest = step_bound_transform(step);
 	struct access between = step->accesses[transform_spectrum_side(&step->transform)];
-	if (step_is_real_inverse(step))
+	if (step_is_real_inverse(step) && role->plain_sides)
 		TRY(sequence_add_temporary(sequence, SLOT_TEMPORARY, between.type, between.layout.shape, &between));
 	if (role->plain_sides >> SIDE_IN & 1) {
 		const struct bound_transform others = transform_split(&rest, rest.transform.axes & ~own, &between);
 		TRY(add_bound_transform(sequence, &others));
 	}
-	struct bound_transform line = transform_split(&rest, own, &between);
+	struct bound_transform line =
+		transform_split(&rest, factoring->digits.are_shared ? rest.transform.axes : own, &between);
 	for (unsigned side = 0; side < 2; side++)
 		line.side[side] = places[side].mode
 					  ? places[side]
@@ -149,14 +155,14 @@ static int rewrite(struct factoring *factoring)
 	return status;
 }
 
-/* A library does a lone transform in as few passes, so without tiles only a round trip gains. */
+/* A library does a lone transform in as few passes, so it gains only on tiles, or where the digits are shared. */
 static int factor_length(struct sequence *sequence, const struct pass_context *context, const struct digits *digits,
 			 bool *changed)
 {
 	struct factoring factoring = {.sequence = sequence, .context = context, .digits = *digits};
 	if (!(factoring.roles = allocate(sequence->step_count, sizeof *factoring.roles)))
 		return -ENOMEM;
-	*changed = assign_roles(sequence, digits, factoring.roles) || context->tiling;
+	*changed = assign_roles(sequence, digits, factoring.roles) || context->tiling || digits->are_shared;
 	const int status = *changed ? rewrite(&factoring) : 0;
 	uses_free(&factoring.uses);
 	free(factoring.places);
@@ -167,22 +173,29 @@ static int factor_length(struct sequence *sequence, const struct pass_context *c
 struct lengths {
 	unsigned count, axis[MAX_LENGTHS];
 	size_t length[MAX_LENGTHS];
+	bool has_shared; /* the planes that sharing leaves would look like middle axes again */
 };
 
 static int try_axis(struct sequence *sequence, const struct pass_context *context, const struct step *step,
 		    unsigned axis, struct lengths *seen, bool *changed)
 {
 	bool too_long;
-	struct digits digits;
+	struct digits digits = {0};
 	for (unsigned i = 0; i < seen->count; i++)
 		if (seen->axis[i] == axis && seen->length[i] == step->shape[axis])
 			return 0;
+	const bool shares = (context->tactics & TACTIC_SHARED_AXIS) && !seen->has_shared &&
+			    is_middle_axis(sequence, context, step, axis);
 	TRY(is_too_long(sequence, context, step, axis, &too_long));
-	if (!too_long)
+	if (!too_long && !shares)
 		return 0;
 	seen->axis[seen->count] = axis;
 	seen->length[seen->count++] = step->shape[axis];
-	TRY(choose_digits(sequence, context, step, axis, &digits));
+	if (shares)
+		TRY(choose_shared_digits(sequence, context, step, axis, &digits));
+	seen->has_shared |= digits.are_shared;
+	if (too_long && !digits.extent[INNER])
+		TRY(choose_digits(sequence, context, step, axis, &digits));
 	return digits.extent[INNER] ? factor_length(sequence, context, &digits, changed) : 0;
 }
 

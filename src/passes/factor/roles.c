@@ -53,7 +53,7 @@ static struct role role_of_transform(const struct step *step, const struct digit
 {
 	if (step->transform.halved)
 		low = step_is_real_inverse(step) ? OUTER : INNER;
-	const bool has_other_axes = step->transform.axes != 1U << digits->axis[INNER];
+	const bool has_other_axes = step->transform.axes != 1U << digits->axis[INNER] && !digits->are_shared;
 	return (struct role){.is_factored = true,
 			     .low = {low, other_digit(low)},
 			     .plain_sides = (unsigned)has_other_axes << (low == INNER ? SIDE_IN : SIDE_OUT)};

@@ -20,8 +20,8 @@ enum { SHARED_LAUNCH_BYTES = 16 << 20 };
 
 struct fusing {
 	const struct sequence *original;
+	const struct pass_context *context;
 	const struct backend *backend;
-	struct notes *notes;
 	bool *whole; /* by original step: a transform that is not to be split or joined */
 	bool *gains; /* by original step */
 	struct sequence pieces;
@@ -45,6 +45,8 @@ static bool is_producer(void *context, const struct cluster *earlier, const stru
 {
 	const struct fusing *fusing = context;
 	if (!earlier->transform && !later->transform)
+		return false;
+	if (!later->transform && cluster_step(&fusing->clustering, later, 0)->joins_reader)
 		return false;
 	if (earlier->transform && later->transform &&
 	    earlier->transform->transform.axes != later->transform->transform.axes)
@@ -95,7 +97,7 @@ static int add_pieces(struct fusing *fusing, unsigned index)
 	const struct step *step = &fusing->original->steps[index];
 	unsigned first = fusing->pieces.step_count;
 	if (step->kind == STEP_TRANSFORM && !fusing->whole[index]) {
-		TRY(split_transform(&fusing->pieces, fusing->original, index));
+		TRY(split_transform(&fusing->pieces, fusing->original, fusing->context, index));
 	} else {
 		struct step copy;
 		TRY(step_copy(&copy, step));
@@ -128,7 +130,7 @@ static int rule_out_refused(struct fusing *fusing, bool *changed)
 		if (piece->transform && !fusing->whole[original])
 			TRY(judge(fusing, piece, &refusal));
 		if (refusal) {
-			note_step(fusing->notes, &fusing->original->steps[original], "is not fused", refusal);
+			note_step(fusing->context->notes, &fusing->original->steps[original], "is not fused", refusal);
 			*changed = fusing->whole[original] = true;
 		}
 	}
@@ -160,7 +162,8 @@ static bool gains_alone(const struct fusing *fusing, const struct step *step)
 	/* Beyond the cache, FFTW is several times slower across strides than a fused step, which gathers its lines. */
 	if (fusing->backend->cache_bytes && bytes > fusing->backend->cache_bytes() && has_strided_axis(step))
 		return true;
-	return bytes >= LONE_TRANSFORM_BYTES && needs_extra_pass(fusing, step, fusing->original->slots);
+	return bytes >= LONE_TRANSFORM_BYTES && ((fusing->context->tactics & TACTIC_OWN_KERNELS) ||
+						 needs_extra_pass(fusing, step, fusing->original->slots));
 }
 
 /* Leaves whole the transforms that gain nothing. Returns whether it found any. */
@@ -168,12 +171,14 @@ static bool rule_out_idle(struct fusing *fusing)
 {
 	const struct sequence *original = fusing->original;
 	bool changed = false;
-	clustering_explain(&fusing->clustering, fusing->notes);
+	clustering_explain(&fusing->clustering, fusing->context->notes);
 	memset(fusing->gains, 0, original->step_count * sizeof *fusing->gains);
 	for (unsigned i = 0; i < fusing->clustering.count; i++) {
 		const struct cluster *cluster = &fusing->clustering.clusters[i];
+		const bool is_plane = cluster->transform && can_join(fusing, cluster) &&
+				      __builtin_popcount(cluster->transform->transform.axes) > 1;
 		for (unsigned m = 0; m < cluster->count; m++)
-			fusing->gains[original_of(fusing, cluster, m)] |= cluster->count > 1;
+			fusing->gains[original_of(fusing, cluster, m)] |= cluster->count > 1 || is_plane;
 	}
 	for (unsigned i = 0; i < original->step_count; i++)
 		if (original->steps[i].kind == STEP_TRANSFORM && !fusing->whole[i] && !fusing->gains[i] &&
@@ -199,7 +204,8 @@ static int join_neighbours(struct fusing *fusing)
 /* The FFT library is at its best on a contiguous axis, and needs no compiling. */
 static bool suits_library(const struct fusing *fusing, const struct step *piece)
 {
-	return !has_strided_axis(piece) && !needs_extra_pass(fusing, piece, fusing->pieces.slots);
+	return !(fusing->context->tactics & TACTIC_OWN_KERNELS) && !has_strided_axis(piece) &&
+	       !needs_extra_pass(fusing, piece, fusing->pieces.slots);
 }
 
 static int build(void *context, const struct cluster *cluster, struct step *step)
@@ -231,7 +237,7 @@ int fuse_transforms(struct sequence *sequence, const struct pass_context *contex
 		return -ENOMEM;
 	fusing->original = sequence;
 	fusing->backend = context->backend;
-	fusing->notes = context->notes;
+	fusing->context = context;
 	int status = join_all(fusing);
 	clustering_free(&fusing->clustering);
 	sequence_free(status ? &fusing->pieces : sequence);

@@ -143,7 +143,7 @@ static bool may_overwrite(const struct route *route, const struct link *write, c
 	return transform && route->part[write->member] != route->part[read->member] &&
 	       !access_mapped_axes(write->access) && !access_mapped_axes(read->access) &&
 	       type_is_complex(write->access->type) != type_is_complex(read->access->type) &&
-	       transform_is_in_place(write->access, read->access, transform->transform.axes);
+	       transform_is_in_place(write->access, read->access, 1U << lowest_axis(transform->transform.axes));
 }
 
 static const char *check_store(const struct route *route, const struct link *write)

@@ -28,7 +28,8 @@ struct route {
 	struct link links[MAX_LINKS];
 };
 
-/* NULL, or why the members cannot be one step. They are loops and one-axis transforms; one alone always can. */
+/* NULL, or why the members cannot be one step. They are loops and transforms of a line or a plane; one alone always
+ * can. */
 const char *route_find(struct route *route, const struct clustering *clustering, const struct cluster *cluster);
 /* Makes the step: a STEP_FUSED, whose slots it adds, if there is a transform. Free it after a failure too. */
 int route_build(struct route *route, struct step *step);

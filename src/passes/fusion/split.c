@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "ir/build.h"
 #include "passes/fusion/uses.h"
+#include "passes/trial.h"
 
 /* A batch axis up to this long may number fields, such as a vector's components. */
 enum { MAX_FIELDS = 8 };
@@ -43,20 +44,53 @@ static int choose_intermediate(struct sequence *to, const struct sequence *from,
 	return sequence_add_temporary(to, SLOT_TEMPORARY, side->type, side->layout.shape, between);
 }
 
-/* step is the one at index in `from`, or a field of it. */
-static int split_by_axis(struct sequence *to, const struct sequence *from, unsigned index, const struct step *step)
+static int try_plane(const struct backend *backend, const struct sequence *sequence, const struct step *step,
+		     unsigned axes, bool *fits)
 {
+	const struct bound_transform plane = transform_along(step, axes);
+	*fits = false;
+	if (step->transform.kind == TRANSFORM_R2R || plane.transform.halved > 1U << lowest_axis(axes))
+		return 0;
+	return try_fusing(backend, &plane, sequence->slots, fits);
+}
+
+/* The axes of each piece, in the order of a forward transform. A round trip pairs them alike on its way back. */
+static int group_axes(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
+		      unsigned groups[DIMS], unsigned *count)
+{
+	struct transform forward = step->transform;
 	unsigned order[DIMS];
-	unsigned count = transform_order(&step->transform, step->shape, order);
+	forward.direction = STARSPEC_FORWARD;
+	const unsigned axis_count = transform_order(&forward, step->shape, order);
+	*count = 0;
+	for (unsigned i = 0; i < axis_count; i++) {
+		bool is_plane = false;
+		if ((context->tactics & TACTIC_PLANES) && i + 1 < axis_count)
+			TRY(try_plane(context->backend, sequence, step, 1U << order[i] | 1U << order[i + 1],
+				      &is_plane));
+		groups[*count] = 1U << order[i];
+		i += is_plane;
+		groups[(*count)++] |= 1U << order[i];
+	}
+	return 0;
+}
+
+/* step is the one at index in `from`, or a field of it. */
+static int split_by_axis(struct sequence *to, const struct sequence *from, const struct pass_context *context,
+			 unsigned index, const struct step *step)
+{
+	unsigned groups[DIMS], count;
+	TRY(group_axes(from, context, step, groups, &count));
 	struct access between = {0};
 	if (count > 1)
 		TRY(choose_intermediate(to, from, index, step, &between));
 	struct bound_transform rest = step_bound_transform(step);
 	rest.transform.axes = 0;
 	for (unsigned i = 0; i < count; i++)
-		rest.transform.axes |= 1U << order[i];
+		rest.transform.axes |= groups[i];
 	for (unsigned i = 0; i < count; i++) {
-		const struct bound_transform piece = transform_split(&rest, 1U << order[i], &between);
+		const unsigned axes = groups[step->transform.direction == STARSPEC_FORWARD ? i : count - 1 - i];
+		const struct bound_transform piece = transform_split(&rest, axes, &between);
 		TRY(add_bound_transform(to, &piece));
 		inherit_from(to, to->step_count - 1, step);
 	}
@@ -92,18 +126,19 @@ static unsigned find_field_axis(const struct sequence *sequence, unsigned index)
 	return DIMS;
 }
 
-int split_transform(struct sequence *to, const struct sequence *from, unsigned index)
+int split_transform(struct sequence *to, const struct sequence *from, const struct pass_context *context,
+		    unsigned index)
 {
 	const struct step *step = &from->steps[index];
 	unsigned axis = find_field_axis(from, index);
 	if (axis == DIMS)
-		return split_by_axis(to, from, index, step);
+		return split_by_axis(to, from, context, index, step);
 	for (size_t i = 0; i < step->shape[axis]; i++) {
 		struct access sides[] = {step->accesses[SIDE_IN], step->accesses[SIDE_OUT]};
 		struct step field = *step;
 		field.accesses = sides;
 		step_narrow(&field, axis, i, 1);
-		TRY(split_by_axis(to, from, index, &field));
+		TRY(split_by_axis(to, from, context, index, &field));
 	}
 	return 0;
 }

@@ -9,6 +9,7 @@
 #include "passes/fusion/inline.h"
 #include "passes/fusion/uses.h"
 #include "passes/primes/bluestein.h"
+#include "passes/trial.h"
 
 #include <stdio.h>
 
@@ -110,14 +111,27 @@ static int try_axis(const struct sequence *sequence, const struct backend *backe
 	return status;
 }
 
-static int find_prime_axes(const struct sequence *sequence, const struct backend *backend, const struct step *step,
+static int is_slow(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
+		   unsigned axis, bool *slow)
+{
+	bool fuses = true;
+	const struct bound_transform lines = transform_along(step, 1U << axis);
+	if ((context->tactics & TACTIC_ALL_PRIMES) && step->shape[axis] > 1)
+		TRY(try_fusing(context->backend, &lines, sequence->slots, &fuses));
+	*slow = !fuses || context->backend->has_slow_prime(step, axis);
+	return 0;
+}
+
+static int find_prime_axes(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
 			   unsigned *axes)
 {
+	const struct backend *backend = context->backend;
 	*axes = 0;
 	for (unsigned d = 0; d < DIMS && step->kind == STEP_TRANSFORM && step->transform.kind != TRANSFORM_R2R; d++) {
-		bool fuses = false;
-		if (has_axis(step->transform.axes, d) && backend->has_slow_prime(step, d) &&
-		    repays_tables(backend, step, d))
+		bool slow = false, fuses = false;
+		if (has_axis(step->transform.axes, d) && repays_tables(backend, step, d))
+			TRY(is_slow(sequence, context, step, d, &slow));
+		if (slow)
 			TRY(try_axis(sequence, backend, step, d, &fuses));
 		*axes |= (unsigned)fuses << d;
 	}
@@ -215,7 +229,7 @@ static int rewrite(struct sequence *sequence, const struct pass_context *context
 static int choose(const struct sequence *sequence, const struct pass_context *context, unsigned *primes, bool *any)
 {
 	for (unsigned i = 0; i < sequence->step_count; i++) {
-		TRY(find_prime_axes(sequence, context->backend, &sequence->steps[i], &primes[i]));
+		TRY(find_prime_axes(sequence, context, &sequence->steps[i], &primes[i]));
 		explain(context->notes, &sequence->steps[i], primes[i]);
 		*any |= primes[i] != 0;
 	}

@@ -12,9 +12,8 @@ void homes_init(void)
 {
 	memset(node_bytes, 0, sizeof node_bytes);
 	total_bytes = gpu_count = 0;
-	uint64_t nodes = settings.placement ? workers_gpu_nodes() : 0;
-	for (nodes = nodes & (nodes - 1) ? nodes : 0; nodes; nodes &= nodes - 1) {
-		const unsigned node = (unsigned)__builtin_ctzll(nodes);
+	for (uint64_t nodes = settings.placement ? workers_several_gpu_nodes() : 0; nodes;) {
+		const unsigned node = next_node(&nodes);
 		if (starpu_memory_get_total(node) <= 0)
 			continue;
 		total_bytes += node_bytes[node] = (size_t)starpu_memory_get_total(node);

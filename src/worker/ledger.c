@@ -45,16 +45,7 @@ static void read_limits(void)
 	host_limit = limit_of(STARPU_CPU_RAM);
 	gpus_limit = limit_of(STARPU_CUDA_RAM);
 	disk_limit = limit_of(STARPU_DISK_RAM);
-	const uint64_t gpus = workers_gpu_nodes();
-	several_gpus = gpus & (gpus - 1) ? gpus : 0;
-}
-
-/* Takes the first node out of a set. */
-static unsigned next_node(uint64_t *nodes)
-{
-	const unsigned node = (unsigned)__builtin_ctzll(*nodes);
-	*nodes &= *nodes - 1;
-	return node;
+	several_gpus = workers_several_gpu_nodes();
 }
 
 void ledger_reset(void)

@@ -237,7 +237,7 @@ void placement_choose(struct placing *placing, const struct subject *subject)
 	follow(placing, &forecast, choice);
 	task->where = (int32_t)choice.where;
 	const bool may_stray =
-		(gpu_nodes & (gpu_nodes - 1)) && (scheduler == SCHEDULER_OTHER || subject->home.node != NO_HOME);
+		nodes_are_several(gpu_nodes) && (scheduler == SCHEDULER_OTHER || subject->home.node != NO_HOME);
 	placing->wants_worker = choice.where == STARPU_CUDA && (scheduler == SCHEDULER_SEARCHES || may_stray);
 	if (settings.report)
 		tally[place_of(choice.where)][choice.reason]++;

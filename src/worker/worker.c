@@ -119,6 +119,12 @@ uint64_t workers_gpu_nodes(void)
 	return nodes;
 }
 
+uint64_t workers_several_gpu_nodes(void)
+{
+	const uint64_t nodes = workers_gpu_nodes();
+	return nodes_are_several(nodes) ? nodes : 0;
+}
+
 bool workers_are_left_out(void)
 {
 	return has_old_gpu;

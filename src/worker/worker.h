@@ -55,6 +55,22 @@ bool host_memory_is_rationed(void);
 /* A bit for the memory node of a usable GPU's worker, or 0; and those of all such. */
 uint64_t worker_gpu_node(unsigned id);
 uint64_t workers_gpu_nodes(void);
+/* The same, but 0 if there is only one. */
+uint64_t workers_several_gpu_nodes(void);
+
+static inline bool nodes_are_several(uint64_t nodes)
+{
+	return nodes & (nodes - 1);
+}
+
+/* Takes the first node out of a set. */
+static inline unsigned next_node(uint64_t *nodes)
+{
+	const unsigned node = (unsigned)__builtin_ctzll(*nodes);
+	*nodes &= *nodes - 1;
+	return node;
+}
+
 /* Whether any GPU is too old; and the error for work that only such a one could take. */
 bool workers_are_left_out(void);
 int workers_refuse_too_old(void);

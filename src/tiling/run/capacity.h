@@ -15,7 +15,10 @@ struct streaming {
 size_t capacity_bytes(uint32_t where);
 /* Whether data stays in host memory, so that a task pays nothing for the parts of a tile that it does not read. */
 bool capacity_is_shared(uint32_t where);
-/* Refuses a plan on which StarPU would stall for lack of host memory, and says what must be streamed. */
+/*
+ * Refuses a plan on which StarPU would stall for lack of host memory, and says what must be streamed. The caller frees
+ * the residence.
+ */
 int capacity_check(const struct sequence *source, const struct tiled_plan *plan, uint32_t where,
 		   struct streaming *streaming);
 /* Prepares a program for the kinds of worker, among `where`, whose memory holds its data. */

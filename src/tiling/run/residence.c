@@ -16,50 +16,28 @@ static size_t bytes_of(const struct planned_task *task, unsigned buffer)
 	return slot_bytes(&task->program->source.slots[task->program->buffers[buffer].slot]);
 }
 
-/* The tiles of other ranks take no part. */
-static unsigned tile_home(const struct storage *storage, size_t tile)
-{
-	if (!storage->distribution)
-		return home_of(tile, storage->tile_count);
-	size_t before = 0, count = 0;
-	for (size_t i = 0; i < storage->tile_count; i++) {
-		const bool is_here = storage_holds(storage, i);
-		before += is_here && i < tile;
-		count += is_here;
-	}
-	return home_of(before, count);
-}
-
-unsigned residence_home(const struct sequence *source, const struct planned_task *task)
-{
-	const unsigned by_place = home_of(task->place, task->place_count);
-	size_t votes[STARPU_MAXNODES] = {0};
-	for (unsigned b = 0; b < task->program->buffer_count; b++) {
-		const struct location at = task->locations[b];
-		if (at.array == NONE)
-			votes[by_place] += BUFFER_WEIGHT * bytes_of(task, b);
-		else
-			votes[tile_home(source->slots[at.array].owner, at.index)] +=
-				(task->program->buffers[b].usage.writes ? WRITTEN_WEIGHT : READ_WEIGHT) *
-				bytes_of(task, b);
-	}
-	votes[NO_HOME] = 0;
-	unsigned best = by_place;
-	for (unsigned node = 0; node < STARPU_MAXNODES; node++)
-		best = votes[node] > votes[best] ? node : best;
-	return best;
-}
-
 /* The copies that the GPUs have, as a plan's tasks go by. */
 struct census {
 	size_t *first_tile; /* by slot, in the list below, which starts with the exchange buffers */
 	struct copies {
 		size_t bytes;
+		unsigned home; /* a tile's */
 		bool is_on[STARPU_MAXNODES];
 	} * copies;
 	size_t tile_bytes[STARPU_MAXNODES], buffer_bytes[STARPU_MAXNODES], work_bytes[STARPU_MAXNODES];
 	size_t next_event;
 };
+
+/* The tiles of other ranks take no part. */
+static void find_homes(const struct storage *storage, struct copies *tiles)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < storage->tile_count; i++)
+		count += storage_holds(storage, i);
+	for (size_t i = 0, before = 0; i < storage->tile_count; i++)
+		if (storage_holds(storage, i))
+			tiles[i].home = home_of(before++, count);
+}
 
 static int census_start(struct census *census, const struct sequence *source, const struct tiled_plan *plan)
 {
@@ -71,13 +49,37 @@ static int census_start(struct census *census, const struct sequence *source, co
 		census->first_tile[i] = count;
 		count += source->slots[i].kind == SLOT_DATA ? storage->tile_count : 0;
 	}
-	census->copies = allocate(count, sizeof *census->copies);
-	return census->copies ? 0 : -ENOMEM;
+	if (!(census->copies = allocate(count, sizeof *census->copies)))
+		return -ENOMEM;
+	for (unsigned i = 0; i < source->slot_count; i++)
+		if (source->slots[i].kind == SLOT_DATA)
+			find_homes(source->slots[i].owner, &census->copies[census->first_tile[i]]);
+	return 0;
 }
 
 static struct copies *copies_at(const struct census *census, struct location at)
 {
 	return &census->copies[(at.array == NONE ? 0 : census->first_tile[at.array]) + at.index];
+}
+
+static unsigned task_home(const struct census *census, const struct planned_task *task)
+{
+	const unsigned by_place = home_of(task->place, task->place_count);
+	size_t votes[STARPU_MAXNODES] = {0};
+	for (unsigned b = 0; b < task->program->buffer_count; b++) {
+		const struct location at = task->locations[b];
+		if (at.array == NONE)
+			votes[by_place] += BUFFER_WEIGHT * bytes_of(task, b);
+		else
+			votes[copies_at(census, at)->home] +=
+				(task->program->buffers[b].usage.writes ? WRITTEN_WEIGHT : READ_WEIGHT) *
+				bytes_of(task, b);
+	}
+	votes[NO_HOME] = 0;
+	unsigned best = by_place;
+	for (unsigned node = 0; node < STARPU_MAXNODES; node++)
+		best = votes[node] > votes[best] ? node : best;
+	return best;
 }
 
 static void add_task(struct census *census, const struct planned_task *task, unsigned node)
@@ -119,12 +121,11 @@ static void drop_dead_buffers(struct census *census, const struct tiled_plan *pl
 }
 
 /* StarPU fetches for all ready tasks, so nothing counts as gone before its stage is over. */
-static void census_take(struct census *census, const struct sequence *source, const struct tiled_plan *plan,
-			struct residence *residence)
+static void census_take(struct census *census, const struct tiled_plan *plan, struct residence *residence)
 {
 	for (size_t i = 0; i < plan->task_count; i++) {
 		const struct planned_task *task = &plan->tasks[i];
-		const unsigned home = residence_home(source, task);
+		const unsigned home = residence->homes[i] = task_home(census, task);
 		if (!task->place)
 			drop_dead_buffers(census, plan, i);
 		for (unsigned node = 0; node < STARPU_MAXNODES; node++)
@@ -138,11 +139,16 @@ static void census_take(struct census *census, const struct sequence *source, co
 int residence_count(const struct sequence *source, const struct tiled_plan *plan, struct residence *residence)
 {
 	struct census census = {0};
-	const int status = census_start(&census, source, plan);
-	*residence = (struct residence){.fits = true};
+	*residence = (struct residence){.fits = true, .homes = allocate(plan->task_count, sizeof *residence->homes)};
+	const int status = residence->homes ? census_start(&census, source, plan) : -ENOMEM;
 	if (!status)
-		census_take(&census, source, plan, residence);
+		census_take(&census, plan, residence);
 	free(census.first_tile);
 	free(census.copies);
 	return status;
+}
+
+void residence_free(struct residence *residence)
+{
+	free(residence->homes);
 }

@@ -66,7 +66,7 @@ static int make_jobs(struct bound_plan *bound, uint32_t where)
 			*data++ = events_datum(&bound->events, task->locations[b]);
 		if (bound->streaming.has_homes) {
 			bound->jobs[i].home =
-				(struct home){residence_home(bound->source, task), bound->streaming.excludes_cpus};
+				(struct home){bound->streaming.residence.homes[i], bound->streaming.excludes_cpus};
 			bound->jobs[i].exchange_bytes = bound->streaming.residence.exchange_bytes;
 		}
 		TRY(job_prepare(&bound->jobs[i], where));
@@ -228,6 +228,7 @@ static int perform(struct bound_plan *bound, enum action action, uint32_t where,
 	if (!status)
 		status = action == ACTION_SUBMIT ? submit(bound, where) : rehearse(bound, action, where, description);
 	tiled_plan_release(bound->plan);
+	residence_free(&bound->streaming.residence);
 	free(bound->buffers);
 	free(bound->data);
 	free(bound->jobs);

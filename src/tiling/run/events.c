@@ -24,16 +24,17 @@ static struct datum *staging_of(const struct events *events, const struct event 
 	return event->staging == NONE ? NULL : events->buffers[event->staging];
 }
 
+/* StarPU-MPI brings a buffer to the host too, unless MPI can reach a GPU, and StarPU does not say whether it can. */
 int events_try(const struct events *events, struct ledger *trial)
 {
 	const struct tiled_plan *plan = events->plan;
-	if (!plan->has_segments)
+	if (!plan->transfer_count)
 		return 0;
 	for (const struct event *event = plan->events; event < plan->events + plan->event_count; event++) {
-		if (!has_segments(event))
+		if (!event->transfer_count)
 			continue;
 		ledger_add_datum(trial, events_datum(events, event->location), STARPU_CPU,
-				 event->kind == EVENT_RECEIVE_SEGMENTS);
+				 event->kind == EVENT_RECEIVE || event->kind == EVENT_RECEIVE_SEGMENTS);
 		if (event->staging != NONE)
 			ledger_add_datum(trial, staging_of(events, event), STARPU_CPU, true);
 	}
@@ -76,7 +77,6 @@ static int submit_segments(const struct events *events, const struct event *even
 			    &(struct segmented){&events->plan->transfers[event->first_transfer], event->transfer_count,
 						sends, shard, staging, events->underway}));
 	shard->written = true;
-	ledger_confirm(shard);
 	if (staging)
 		ledger_confirm(staging);
 	holds_note_transfers(shard, !sends, staging);
@@ -92,6 +92,8 @@ static struct channel lone_channel(const struct events *events, const struct eve
 static int submit_event(const struct events *events, const struct event *event)
 {
 	struct datum *datum = events_datum(events, event->location);
+	if (event->transfer_count)
+		ledger_confirm(datum);
 	switch (event->kind) {
 	case EVENT_SEND:
 		return message_send(lone_channel(events, event), datum, events->underway);

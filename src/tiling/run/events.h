@@ -20,7 +20,7 @@ struct events {
 };
 
 struct datum *events_datum(const struct events *events, struct location location);
-/* Adds the handles that segments use to a trial that has the tasks' own. */
+/* Adds the handles that messages use to a trial that has the tasks' own. */
 int events_try(const struct events *events, struct ledger *trial);
 /* Both take the events that come before task number `task`. A segmented transfer's tile is checked as a task's would
  * be. */

@@ -97,7 +97,10 @@ size_t interval_of(const size_t *cuts, size_t count, size_t index)
 	size_t low = 0;
 	while (count - low > 1) {
 		size_t middle = (low + count) / 2;
-		*(cuts[middle] <= index ? &low : &count) = middle;
+		if (cuts[middle] <= index)
+			low = middle;
+		else
+			count = middle;
 	}
 	return low;
 }
@@ -111,7 +114,8 @@ static struct span span_at(const struct tile_map *tile_map, unsigned axis, size_
 {
 	const size_t *cuts = tile_map->cuts[axis];
 	size_t tile = tile_map->tile[axis];
-	size_t place = cuts ? interval_of(cuts, tile_map->grid[axis], index) : index / tile;
+	/* Most axes are whole, and a division for each would slow the planning of every piece. */
+	size_t place = cuts ? interval_of(cuts, tile_map->grid[axis], index) : index < tile ? 0 : index / tile;
 	if (cuts)
 		return (struct span){place, cuts[place], cuts[place + 1] - cuts[place]};
 	return (struct span){place, place * tile, min_size(tile, tile_map->shape[axis] - place * tile)};

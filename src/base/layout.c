@@ -105,8 +105,9 @@ static bool append_along(struct layout *layout, const struct layout *next, unsig
 
 void layout_narrow_to_box(struct layout *layout, const struct box *box)
 {
-	for (unsigned d = 0; d < DIMS; d++)
-		layout_narrow(layout, d, box->start[d], box->shape[d]);
+	layout->offset = layout_position(layout, box->start);
+	memcpy(layout->shape, box->shape, sizeof layout->shape);
+	layout_normalize(layout);
 }
 
 bool layout_append(struct layout *layout, const struct layout *next)

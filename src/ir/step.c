@@ -252,10 +252,20 @@ void step_inherit(struct step *step, const struct step *from)
 	step->provenance = from->provenance;
 }
 
+/* The maps are most of an access's bytes, and few have any. */
+static void access_serialize(const struct access *access, struct text *key)
+{
+	static const struct axis_map none[DIMS];
+	const bool has_maps = memcmp(access->map, none, sizeof none) != 0;
+	text_append(key, &has_maps, sizeof has_maps);
+	text_append(key, access, has_maps ? sizeof *access : offsetof(struct access, map));
+}
+
 void step_serialize(const struct step *step, struct text *key)
 {
 	text_append(key, step, offsetof(struct step, provenance));
-	text_append(key, step->accesses, step->access_count * sizeof(struct access));
+	for (unsigned i = 0; i < step->access_count; i++)
+		access_serialize(&step->accesses[i], key);
 	text_append(key, step->nodes, step->node_count * sizeof(struct node));
 	text_append(key, step->argument, step->call.argument_size);
 	for (unsigned i = 0; i < step->part_count; i++)

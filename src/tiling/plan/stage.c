@@ -106,6 +106,8 @@ static int move_work(struct tiler *tiler, struct part *part, uint32_t task)
 	for (unsigned i = 0; i < part->work.step_count; i++)
 		if (!step_is_empty(&part->work.steps[i]))
 			TRY(sequence_add_step(&tiler->tasks[task].work, &part->work.steps[i]));
+	/* The next task's list can then have this memory, while it is in the cache. */
+	sequence_free(&part->work);
 	return 0;
 }
 

@@ -168,15 +168,17 @@ void gpus_close(void)
 	devices.count = 0;
 }
 
+/* StarPU pins memory for a GPU that is too old for us as well, so its own workers count. */
 int gpus_adopt_thread(void)
 {
+	const int first = starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0);
 	int id;
 	CUcontext context;
-	if (!devices.count || devices_find(0))
+	if (first < 0 || starpu_worker_get_by_devid(STARPU_CUDA_WORKER, 0) >= 0)
 		return 0;
 	TRY(cuda_check(cudaGetDevice(&id), "cudaGetDevice"));
 	TRY(context_get(&context));
-	return id || context ? 0 : cuda_check(cudaSetDevice(devices.list[0].id), "cudaSetDevice");
+	return id || context ? 0 : cuda_check(cudaSetDevice(starpu_worker_get_devid(first)), "cudaSetDevice");
 }
 
 struct range {

@@ -94,12 +94,14 @@ static void note_device(void *device)
 	(void)cudaGetDevice(device);
 }
 
-/* StarPU pins host memory on whichever worker's thread gets to the request. */
+static const struct computer new_gpu = {.gpus = {[2] = {90, (size_t)80 << 30, 227 << 10}}, .cpus = 1};
+static const struct computer old_gpu = {.gpus = {[2] = {70, (size_t)32 << 30, 96 << 10}}, .cpus = 1};
+
+/* StarPU pins host memory on whichever worker's thread gets to the request, even for a GPU that we leave out. */
 static void cpu_workers_are_on_one_of_the_gpus(void **state)
 {
 	int device = -1;
-	(void)state;
-	start_simulated(&(struct computer){.gpus = {[2] = h100}, .cpus = 1});
+	start_simulated(*state);
 	starpu_execute_on_each_worker(note_device, &device, STARPU_CPU);
 	assert_int_equal(device, 2);
 }
@@ -111,7 +113,8 @@ int main(void)
 		SIMULATED(thread_on_its_own_gpu_0),
 		SIMULATED(thread_on_its_own_gpu_3),
 		SIMULATED(thread_on_one_of_the_gpus),
-		SIMULATED(cpu_workers_are_on_one_of_the_gpus),
+		SIMULATED_ON(cpu_workers_are_on_one_of_the_gpus, new_gpu),
+		SIMULATED_ON(cpu_workers_are_on_one_of_the_gpus, old_gpu),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,6 +31,12 @@ DEVICE f64 op_multiply(f64 a, f64 b)
 	return __dmul_rn(a, b);
 }
 
+/* The instruction saturates by itself, which spares the branches of the general form. */
+DEVICE i64 to_i64(f64 a)
+{
+	return a != a ? 0 : __double2ll_rz(a);
+}
+
 OP T op_quotient(T a, T b)
 {
 	return a / b;
@@ -211,11 +217,10 @@ OP T op_modulo(T a, T b)
 	return op_overshoots(rest, b) ? rest + b : copysign(rest, b);
 }
 
-/* The last counter that a point of a loop has used, and its bits for an even and an odd position. */
+/* The last position at which a point of a loop has drawn, and its counter's bits for an even and an odd one. */
 struct op_draw {
 	bool is_known;
-	i64 seed, step, pair;
-	u64 even, odd;
+	u64 seed, step, position, even, odd;
 };
 
 OP op_draw op_philox(T seed, T step, T position)
@@ -223,21 +228,27 @@ OP op_draw op_philox(T seed, T step, T position)
 	u32 a = (u32)(position >> 1), b = (u32)((u64)position >> 33), c = (u32)step, d = (u32)(step >> 32);
 #pragma unroll
 	for (u32 round = 0; round < 10; round++) {
-		const u64 first = (u64)a * 0xD2511F53U, second = (u64)c * 0xCD9E8D57U;
-		a = (u32)(second >> 32) ^ b ^ ((u32)seed + round * 0x9E3779B9U);
-		c = (u32)(first >> 32) ^ d ^ ((u32)(seed >> 32) + round * 0xBB67AE85U);
-		b = (u32)second;
-		d = (u32)first;
+		/* Written as one product of 64 bits, each of these would cost an addition more. */
+		const u32 a_high = __umulhi(a, 0xD2511F53U), a_low = a * 0xD2511F53U;
+		const u32 c_high = __umulhi(c, 0xCD9E8D57U), c_low = c * 0xCD9E8D57U;
+		a = c_high ^ b ^ ((u32)seed + round * 0x9E3779B9U);
+		c = a_high ^ d ^ ((u32)(seed >> 32) + round * 0xBB67AE85U);
+		b = c_low;
+		d = a_low;
 	}
-	return {true, seed, step, position >> 1, (u64)b << 32 | a, (u64)d << 32 | c};
+	return {true, (u64)seed, (u64)step, (u64)position, (u64)b << 32 | a, (u64)d << 32 | c};
 }
 
 /* As philox_uniform() on the host. Neighbours share a counter, so the second takes its bits from the first. */
 OP f64 op_uniform(T seed, T step, T position, op_draw &last)
 {
-	if (!last.is_known || last.seed != seed || last.step != step || last.pair != position >> 1)
+	u64 bits = last.odd;
+	if (!last.is_known || last.seed != seed || last.step != step || last.position + 1 != position ||
+	    last.position & 1) {
 		last = op_philox(seed, step, position);
-	return (f64)((position & 1 ? last.odd : last.even) >> 11) * 0x1p-53;
+		bits = position & 1 ? last.odd : last.even;
+	}
+	return (f64)(bits & ~0ULL << 11) * 0x1p-64;
 }
 
 OP f64 op_uniform(T seed, T step, T position)

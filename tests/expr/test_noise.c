@@ -94,6 +94,22 @@ static void values_depend_on_the_scalars_and_the_index_alone(void **state)
 	destroy_samples();
 }
 
+/* On a GPU, each thread then takes several points along one axis, which the steps do not divide. */
+static void large_fields_have_the_same_values(void **state)
+{
+	static const size_t shapes[][3] = {{1100006, 1, 1}, {1026, 1031, 1}, {513, 347, 5}};
+	for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+		const struct starspec_arg args[] = {{.name = "x", .array = sample(STARSPEC_F64, 3, shapes[i], NULL)},
+						    {.name = "one", .array = sample(STARSPEC_F64, 0, NULL, VALUES(1))},
+						    {0}};
+		assert_ok(starspec_assign("x = uniform(7, 2)", args, options_of(state)));
+		expect_uniform("filled", args[0].array, 7, 2);
+		assert_ok(starspec_assign("x = 2*x - one*uniform(7, 2)", args, options_of(state)));
+		expect_uniform("updated", args[0].array, 7, 2);
+		destroy_samples();
+	}
+}
+
 static void normal_values_follow_from_pairs_of_uniform_ones(void **state)
 {
 	const struct starspec_options *options = options_of(state);
@@ -210,6 +226,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(the_reference_gives_the_published_vectors),
 					   ON_EACH_WORKER(values_depend_on_the_scalars_and_the_index_alone),
+					   ON_EACH_WORKER(large_fields_have_the_same_values),
 					   ON_EACH_WORKER(normal_values_follow_from_pairs_of_uniform_ones),
 					   ON_EACH_WORKER(a_float_stays_below_one),
 					   ON_EACH_WORKER(fields_are_white_and_independent),

@@ -111,6 +111,39 @@ static void random_histograms(void **state)
 	for_seeds(state, 120, 12, check_bincount);
 }
 
+/* Equal indices come in runs of every length up to ROW. A GPU keeps fewer copies of the bins the more there are. */
+static void histograms_of_runs(void **state)
+{
+	enum { ROW = 70, ROWS = 45, PLANES = 350 };
+	static const struct {
+		enum starspec_type type;
+		size_t bins;
+	} cases[] = {{STARSPEC_F64, 9}, {STARSPEC_I64, 500}, {STARSPEC_F64, 2000}, {STARSPEC_C128, 1000}};
+	for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
+		const size_t bins = cases[c].bins;
+		const bool is_complex = cases[c].type == STARSPEC_C128;
+		const struct starspec_arg args[] = {
+			{.name = "e", .array = sample(cases[c].type, SHAPE(bins), NULL)},
+			{.name = "w", .array = sample(cases[c].type, SHAPE(ROW, ROWS, PLANES), NULL)},
+			{.name = "n", .value = (double)bins},
+			{0}};
+		assert_ok(starspec_assign(is_complex ? "w = complex(index(0) % 7, 1)" : "w = index(0) % 7", args,
+					  options_of(state)));
+		assert_ok(starspec_assign("e = bincount((floor(index(0)/(1 + index(2) % 70)) + 43*index(1)) % n, w)",
+					  args, options_of(state)));
+		value_t *expected = new_values(bins);
+		for (size_t p = 0; p < bins; p++)
+			expected[p] = 0;
+		for (size_t p = 0; p < (size_t)ROW * ROWS * PLANES; p++) {
+			const size_t i = p % ROW, j = p / ROW % ROWS, k = p / ROW / ROWS;
+			expected[(i / (1 + k % ROW) + 43 * j) % bins] += (long double)(i % 7) + (is_complex ? I : 0);
+		}
+		expect_values("sums", args[0].array, expected);
+		free(expected);
+		destroy_samples();
+	}
+}
+
 static void check_cumsum(uint64_t number, const struct starspec_options *options)
 {
 	uint64_t seed = number;
@@ -223,6 +256,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {ON_EACH_WORKER(random_scatters),
 					   ON_EACH_WORKER(random_histograms),
+					   ON_EACH_WORKER(histograms_of_runs),
 					   ON_EACH_WORKER(random_running_sums),
 					   ON_EACH_WORKER(floats_are_added_as_doubles),
 					   ON_EACH_WORKER(repeated_indices_and_overlap),

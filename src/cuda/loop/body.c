@@ -13,14 +13,14 @@ static unsigned number_of(const struct writer *writer, const struct node *node)
 	return (unsigned)(node - writer->step->nodes);
 }
 
-static struct snippet value_prefix(unsigned node, unsigned point)
+static struct snippet value_prefix(const struct writer *writer, unsigned node, unsigned point)
 {
-	return snippet_of("v%u_%u_", node, point);
+	return snippet_of("v%u_%u_", node, writer->steady[node] ? 0 : point);
 }
 
 struct snippet value_name(const struct writer *writer, const struct node *node, unsigned point, unsigned lane)
 {
-	return snippet_of("%s%u", value_prefix(number_of(writer, node), point).text, lane);
+	return snippet_of("%s%u", value_prefix(writer, number_of(writer, node), point).text, lane);
 }
 
 static struct snippet operand_name(const struct writer *writer, const struct node *node, unsigned which, unsigned point,
@@ -106,10 +106,10 @@ static void put_declaration(struct writer *writer, const struct node *node, unsi
 
 static void put_load_node(struct writer *writer, const struct stream *stream, unsigned point)
 {
-	if (writer->preloaded[stream - writer->space.streams])
+	if (writer->preloaded[stream - writer->space.streams] || writer->steady[number_of(writer, stream->node)])
 		return;
 	unsigned width = stream->stride[0] ? writer->width : 1;
-	struct snippet loaded = value_prefix(number_of(writer, stream->node), point);
+	struct snippet loaded = value_prefix(writer, number_of(writer, stream->node), point);
 	put(writer, "const auto %s = ", loaded.text);
 	put_wide_load(writer, stream, &writer->points[point], width);
 	put(writer, ";\n");
@@ -148,7 +148,7 @@ static void put_index(struct writer *writer, unsigned axis, const struct point *
 	    parameter_integer(&writer->parameters, "i64", ROLE_ORIGIN + axis, writer->step->origin[axis]).text);
 	for (unsigned d = 0; d < space->rank && writer->step->shape[axis] > 1; d++)
 		if (space->step_axis[d] == axis)
-			put(writer, " + (i64)(i%u_%u + %d)", point->group, d, point->at[d] + (d ? 0 : (int)lane));
+			put(writer, " + ((i64)i%u_%u + %d)", point->group, d, point->at[d] + (d ? 0 : (int)lane));
 }
 
 static void put_scalar(struct writer *writer, const struct node *node)
@@ -205,8 +205,8 @@ static void put_value(struct writer *writer, const struct node *node, unsigned p
 	} else if (node->op == NODE_INDEX) {
 		put_index(writer, node->axis, &writer->points[point], lane);
 	} else {
-		struct snippet names[3];
-		for (unsigned i = 0; i < 3; i++)
+		struct snippet names[3] = {0};
+		for (unsigned i = 0; i < node_traits[node->op].arity; i++)
 			names[i] = operand_name(writer, node, i, point, lane);
 		emit_value(&writer->code, node, (const char *[]){names[0].text, names[1].text, names[2].text});
 	}
@@ -220,11 +220,41 @@ static void put_values(struct writer *writer, unsigned point, bool with_loads)
 		const struct node *node = &writer->step->nodes[i];
 		if (node->op == NODE_LOAD && with_loads)
 			put_load_node(writer, stream, point);
-		for (unsigned lane = 0; lane < writer->width; lane++)
+		for (unsigned lane = 0; lane < writer->width && !writer->steady[i]; lane++)
 			if (node->op == NODE_GATHER)
 				put_gather(writer, stream, point, lane);
 			else if (!node_has_access(node->op))
 				put_value(writer, node, point, lane);
+		stream += node_has_access(node->op);
+	}
+}
+
+/* stream is the node's, if it has one. */
+static bool is_steady(const struct writer *writer, const struct node *node, const struct stream *stream, unsigned axis)
+{
+	if (node_has_access(node->op))
+		return node->op == NODE_LOAD && !stream->stride[axis] && map_is_identity(&stream->map[axis]);
+	if (node->op == NODE_INDEX)
+		return node->axis != writer->space.step_axis[axis];
+	for (unsigned i = 0; i < node_traits[node->op].arity; i++)
+		if (!writer->steady[node->operand[i]])
+			return false;
+	return true;
+}
+
+/* The compiler does not move a function with branches, such as a sine or a division, out of a loop by itself. */
+void put_steady_nodes(struct writer *writer, unsigned axis)
+{
+	const struct stream *stream = writer->space.streams;
+	writer->points[0].group = LINE_GROUP;
+	for (unsigned i = 0; i < writer->step->node_count; i++) {
+		const struct node *node = &writer->step->nodes[i];
+		const bool steady = is_steady(writer, node, stream, axis);
+		if (steady && node->op == NODE_LOAD)
+			put_load_node(writer, stream, 0);
+		for (unsigned lane = 0; lane < writer->width && steady && node->op != NODE_LOAD; lane++)
+			put_value(writer, node, 0, lane);
+		writer->steady[i] = steady;
 		stream += node_has_access(node->op);
 	}
 }
@@ -248,7 +278,7 @@ void put_body(struct writer *writer)
 		bool stores = stream->node->op == NODE_STORE || (node_reduces(stream->node->op) && !space->reduced);
 		for (unsigned k = 0; k < writer->point_count && stores; k++)
 			write_store(writer, stream, &writer->points[k], snippet_of("live%u", k).text,
-				    value_prefix(stream->node->operand[0], k).text, writer->width);
+				    value_prefix(writer, stream->node->operand[0], k).text, writer->width);
 	}
 	if (gathers)
 		put(writer, "if (stray) *%s = %d;\n", parameter_error_flag(&writer->parameters).text, FAULT_GATHER);

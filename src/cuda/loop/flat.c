@@ -5,7 +5,7 @@
 
 enum { BYTES_IN_FLIGHT = 32, MOST_POINTS = 4 };
 
-void put_flat_points(struct writer *writer)
+static void put_flat_points(struct writer *writer)
 {
 	for (unsigned k = 0; k < writer->point_count; k++) {
 		writer->points[k].group = k;

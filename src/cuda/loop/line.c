@@ -1,4 +1,4 @@
-/* What the schedules of the axis operators share. */
+/* What the schedules that follow lines share. */
 #include "cuda/loop/writer.h"
 
 unsigned line_axis(const struct writer *writer)
@@ -19,18 +19,23 @@ struct snippet operator_operand(const struct writer *writer, unsigned operand, u
 	return value_name(writer, &writer->step->nodes[step_operator(writer->step)->operand[operand]], point, lane);
 }
 
+void put_line_point(struct writer *writer, unsigned k, unsigned axis, const char *index)
+{
+	writer->points[k].group = k;
+	for (unsigned d = 0; d < writer->space.rank; d++)
+		if (d == axis)
+			put(writer, "const op_index i%u_%u = op_clamp(%s, end - %u);\n", k, d, index,
+			    axis ? 1 : writer->width);
+		else
+			put(writer, "const op_index i%u_%u = i%d_%u;\n", k, d, LINE_GROUP, d);
+}
+
 void put_line_body(struct writer *writer, unsigned spacing)
 {
-	const unsigned axis = line_axis(writer);
 	for (unsigned k = 0; k < writer->point_count; k++) {
-		writer->points[k].group = k;
-		put(writer, "const bool live%u = first + %u < end;\n", k, k * spacing);
-		for (unsigned d = 0; d < writer->space.rank; d++)
-			if (d == axis)
-				put(writer, "const op_index i%u_%u = op_clamp(first + %u, end - %u);\n", k, d,
-				    k * spacing, writer->width);
-			else
-				put(writer, "const op_index i%u_%u = i%d_%u;\n", k, d, LINE_GROUP, d);
+		const struct snippet index = snippet_of("first + %u", k * spacing);
+		put(writer, "const bool live%u = %s < end;\n", k, index.text);
+		put_line_point(writer, k, line_axis(writer), index.text);
 	}
 	put_body(writer);
 }

@@ -74,7 +74,8 @@ static int schedule(struct writer *writer, size_t *work_bytes, struct step *fini
 {
 	TRY(space_build(&writer->space, writer->step));
 	writer->preloaded = allocate(writer->space.stream_count + 1, sizeof *writer->preloaded);
-	if (!writer->preloaded)
+	writer->steady = allocate(writer->step->node_count + 1, sizeof *writer->steady);
+	if (!writer->preloaded || !writer->steady)
 		return -ENOMEM;
 	if (writer->step->kind == STEP_OPERATOR) {
 		const enum node_op op = step_operator(writer->step)->op;
@@ -85,7 +86,7 @@ static int schedule(struct writer *writer, size_t *work_bytes, struct step *fini
 	}
 	if (writer->space.reduced)
 		return schedule_reduction(writer, work_bytes, finish);
-	if (!schedule_transpose(writer) && !schedule_stencil(writer))
+	if (!schedule_transpose(writer) && !schedule_stencil(writer) && !schedule_random(writer))
 		schedule_flat(writer);
 	return 0;
 }
@@ -108,6 +109,7 @@ static int add_launch(struct prepared_loop *loop, const struct step *step, bool 
 	text_free(&writer.code);
 	free(writer.space.streams);
 	free(writer.preloaded);
+	free(writer.steady);
 	return status;
 }
 

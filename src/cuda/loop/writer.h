@@ -35,6 +35,7 @@ struct writer {
 	unsigned point_count;
 	struct point points[MAX_POINTS];
 	bool *preloaded; /* by stream: the schedule declares the load's values, not the body */
+	bool *steady;	 /* by node: it was evaluated once, before the schedule's loop */
 };
 
 /* What an integer parameter is for. Those that belong to an axis or a node add its number. */
@@ -47,6 +48,7 @@ enum role {
 	ROLE_SHIFT = 5 * DIMS + 2,
 	ROLE_MAP = 6 * DIMS + 3, /* four an axis */
 	ROLE_SCHEDULE = 11 * DIMS,
+	ROLE_WALK = 13 * DIMS,
 	ROLE_NODE = 16 * DIMS, /* two a node */
 };
 
@@ -79,10 +81,12 @@ void write_load(struct writer *writer, const struct stream *stream, const struct
 /* Stores the values <prefix>0 and so on, for `width` lanes, where the condition holds. */
 void write_store(struct writer *writer, const struct stream *stream, const struct point *point, const char *condition,
 		 const char *prefix, unsigned width);
+/* The nodes that do not change along an axis, at the indices of LINE_GROUP. put_body() then leaves them out. */
+void put_steady_nodes(struct writer *writer, unsigned axis);
 /* Every node at every point, except for reductions over some axis, which are the schedule's. */
 void put_body(struct writer *writer);
 
-/* line.c, for a STEP_OPERATOR */
+/* line.c */
 
 /* The group whose indices name a thread's line. */
 enum { LINE_GROUP = MAX_POINTS };
@@ -91,14 +95,30 @@ enum { LINE_GROUP = MAX_POINTS };
 unsigned line_axis(const struct writer *writer);
 const struct stream *result_stream(const struct writer *writer);
 struct snippet operator_operand(const struct writer *writer, unsigned operand, unsigned point, unsigned lane);
+/* Declares point k of the thread's line along an axis, at an index that is kept below the variable `end`. */
+void put_line_point(struct writer *writer, unsigned k, unsigned axis, const char *index);
 /* Every node at points of the thread's line: from the variable `first` on, `spacing` apart, and live below `end`. */
 void put_line_body(struct writer *writer, unsigned spacing);
+
+/* walk.c */
+
+struct walk {
+	unsigned axis;
+	size_t span; /* the length of a step */
+	size_t threads;
+};
+
+/* The writer has its width and its number of points already. */
+struct walk choose_walk(const struct writer *writer, size_t most_steps);
+/* Declares `last`, `span` and `end`, and where thread number `walker` starts, as LINE_GROUP with its steady nodes. */
+void put_walk_start(struct writer *writer, const struct walk *walk);
+/* Starts likewise, opens the loop, and evaluates the nodes in it. All threads go round equally often. */
+void put_walk(struct writer *writer, const struct walk *walk);
 
 /* The schedules. Those that return false do not suit the loop, and have written nothing. */
 
 void schedule_flat(struct writer *writer);
-/* Its points, for a thread whose first is number `first` of those up to `last`. */
-void put_flat_points(struct writer *writer);
+bool schedule_random(struct writer *writer);
 /* An operator takes its work area from *work_bytes on, which grows. */
 void schedule_scan(struct writer *writer, size_t *work_bytes);
 void schedule_scatter(struct writer *writer, size_t *work_bytes);

@@ -44,16 +44,32 @@ static void solves(void **state)
 	}
 }
 
+/* Those that do not fit in shared memory are loaded where they are used. */
+static void a_solve_with_many_operands(void **state)
+{
+	(void)state;
+	struct model model = {.step.shape = {64, 50}};
+	uint32_t sum = load(&model, STARSPEC_C128, 0);
+	for (unsigned k = 0; k < 9; k++) {
+		const uint32_t term = load(&model, STARSPEC_C128, 0);
+		sum = model_node(&model, (struct node){.op = NODE_ADD, .type = STARSPEC_C128, .operand = {sum, term}});
+	}
+	struct node node = {.op = NODE_SOLVE};
+	for (unsigned k = 0; k < MAX_OPERANDS; k++)
+		node.operand[k] = k == SOLVE_RIGHT ? sum : load(&model, STARSPEC_F64, 1);
+	compile(&model, node, STARSPEC_C128, NULL);
+}
+
 static void scatters(void **state)
 {
 	(void)state;
 	for (unsigned i = 0; i < 2 * TYPE_COUNT; i++) {
 		const enum starspec_type type = (enum starspec_type)(i / 2);
-		struct model model = {.step = {.shape = {5000, 1 + i % 2}, .reduced = 1}};
+		struct model model = {.step = {.shape = {50000, 1 + i % 2}, .reduced = 1}};
 		struct node node = {.op = NODE_SCATTER, .axis = 2, .integer = i % 4 == 3 ? 0 : OPERATOR_ADDS};
 		node.operand[0] = load(&model, type, 0);
 		node.operand[1] = load(&model, STARSPEC_I64, 0);
-		compile(&model, node, type, (size_t[DIMS]){1, 1 + i % 2, 10});
+		compile(&model, node, type, (size_t[DIMS]){1, 1 + i % 2, i % 4 ? 10 : 1000});
 	}
 }
 
@@ -71,7 +87,8 @@ static void random_fields(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(scans), cmocka_unit_test(solves),
-					   cmocka_unit_test(scatters), cmocka_unit_test(random_fields)};
+					   cmocka_unit_test(a_solve_with_many_operands), cmocka_unit_test(scatters),
+					   cmocka_unit_test(random_fields)};
 	model_open_gpu();
 	const int failures = cmocka_run_group_tests(tests, NULL, NULL);
 	kernels_unload();

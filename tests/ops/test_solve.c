@@ -77,6 +77,49 @@ static void random_systems(void **state)
 	for_seeds(state, 240, 24, check_system);
 }
 
+/* A GPU takes 32 lines at a time, in chunks of up to 16 rows. The solution is a small integer at each point. */
+static void check_packed(enum starspec_type type, size_t length, struct starspec_tridiagonal_spec spec,
+			 const struct starspec_options *options)
+{
+	enum { LINES = 35 };
+	const size_t shape[] = {spec.axis ? LINES : length, spec.axis ? length : LINES};
+	const size_t line[] = {spec.axis ? 1 : length, spec.axis ? length : 1}, pace = spec.axis ? LINES : 1;
+	value_t *x = new_values(LINES * length), *right = new_values(LINES * length);
+	value_t *diagonal = new_values(LINES * length), *side = new_values(length);
+	for (size_t p = 0; p < LINES * length; p++) {
+		x[p] = (long double)(p % 11) - 5;
+		diagonal[p] = 7 + (long double)(p % 5);
+		side[p % length] = 1 + (long double)(p % length % 2);
+	}
+	for (size_t p = 0; p < LINES * length; p++) {
+		const size_t i = p / pace % length;
+		const value_t *own = x + p - i * pace;
+		right[p] = diagonal[p] * x[p];
+		right[p] += spec.periodic || i ? side[i] * own[(i + length - 1) % length * pace] : 0;
+		right[p] += spec.periodic || i + 1 < length ? side[i] * own[(i + 1) % length * pace] : 0;
+	}
+	starspec_array_t field = sample(type, 2, shape, right), sides = sample(STARSPEC_F64, 2, line, side);
+	assert_ok(starspec_tridiagonal_solve(field, sides, sample(STARSPEC_F64, 2, shape, diagonal), sides, field,
+					     &spec, options));
+	assert_values(field, x, transform_tolerance(type));
+	free(x);
+	free(right);
+	free(diagonal);
+	free(side);
+	destroy_samples();
+}
+
+static void lines_end_anywhere_in_a_chunk(void **state)
+{
+	static const size_t lengths[] = {15, 16, 17, 32, 33, 50};
+	static const enum starspec_type types[] = {STARSPEC_F64, STARSPEC_F32, STARSPEC_C128};
+	for (unsigned form = 0; form < 6; form++)
+		for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++)
+			check_packed(types[form % 3], lengths[i],
+				     (struct starspec_tridiagonal_spec){.axis = form % 2, .periodic = form >= 3},
+				     options_of(state));
+}
+
 static starspec_array_t constant(value_t value)
 {
 	return sample(STARSPEC_F64, 0, NULL, &value);
@@ -97,6 +140,25 @@ static void small_systems_by_hand(void **state)
 	expect_values("one periodic point is its own neighbour", lone, VALUES(2));
 	assert_ok(starspec_tridiagonal_solve(sliced(x, 0, 1, 1, 1), one, two, one, one, NULL, options));
 	expect_values("an empty system", x, VALUES(0.5, 1, 2));
+	destroy_samples();
+}
+
+/* The reciprocals of some of these pivots overflow or vanish. Each line has one row. */
+static void pivots_may_have_any_size(void **state)
+{
+	static const struct {
+		enum starspec_type type;
+		long double least, most;
+	} ranges[] = {{STARSPEC_F32, 0x1p-149L, 0x1p125L}, {STARSPEC_F64, 0x1p-1074L, 0x1p1021L}};
+	for (size_t i = 0; i < 2; i++) {
+		const long double least = ranges[i].least, most = ranges[i].most;
+		starspec_array_t x = sample(ranges[i].type, SHAPE(1, 5), VALUES(21 * least, 3 * most, 147, 0, 5));
+		starspec_array_t diagonal =
+			sample(ranges[i].type, SHAPE(1, 5), VALUES(7 * least, -6 * most, 49, least, INFINITY));
+		assert_ok(
+			starspec_tridiagonal_solve(x, constant(0), diagonal, constant(0), x, NULL, options_of(state)));
+		expect_values("quotients", x, VALUES(3, -0.5, 3, 0, 0));
+	}
 	destroy_samples();
 }
 
@@ -210,7 +272,9 @@ static void bad_arguments_change_nothing(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {ON_EACH_WORKER(random_systems),
+					   ON_EACH_WORKER(lines_end_anywhere_in_a_chunk),
 					   ON_EACH_WORKER(small_systems_by_hand),
+					   ON_EACH_WORKER(pivots_may_have_any_size),
 					   ON_EACH_WORKER(a_zero_pivot_names_its_line),
 					   ON_EACH_WORKER(a_computed_diagonal_is_not_stored),
 					   cmocka_unit_test(few_long_lines_stay_together),

@@ -39,6 +39,8 @@ static int write_source(const struct writer *writer, struct text *source)
 	const bool is_operator = writer->step->kind == STEP_OPERATOR;
 	text_printf(source, "%s%s%s%s%s", types_cuh, nodes_cuh, loop_access_cuh,
 		    space->reduced || is_operator ? loop_reduce_cuh : "", is_operator ? operators_cuh : "");
+	if (step_has_op(writer->step, NODE_SOLVE))
+		text_printf(source, "%s%s", solve_sweep_cuh, solve_chunks_cuh);
 	text_printf(source, "typedef %s op_index; typedef %s op_offset;\n", space->wide_index ? "u64" : "u32",
 		    space->wide_offset ? "i64" : "i32");
 	parameters_declare(&writer->parameters, source);

@@ -1,39 +1,144 @@
 /*
- * The schedule of a tridiagonal solve: a thread for each line. The way down keeps only the first row of each chunk, and
- * the way back eliminates the chunk again in registers. That reads the operands twice, but stores few rows.
+ * The schedule of a tridiagonal solve: a thread for each line, and a warp for each block. The kernel tells op_solve()
+ * how to fetch a chunk of rows into a stage of shared memory, and how to work out an equation from there.
  */
 #include "cuda/loop/writer.h"
 
 #include "base/memory.h"
 
-enum { THREADS = 128, CHUNK = 8, COMPLEX_MATRIX_CHUNK = 4, WORK_ALIGNMENT = 16 };
+enum {
+	WARP = 32,
+	LEAST_ROWS = 4,
+	USUAL_ROWS = 8,
+	MOST_ROWS = 16,
+	CACHE_LINE_BYTES = 128,
+	USUAL_STAGE_BYTES = 9 << 10,
+	MAX_STAGE_BYTES = 20 << 10,
+};
 
-static void put_checkpoints(struct writer *writer, const enum starspec_type types[OPERATOR_WORK_POINTERS], size_t rows,
-			    size_t *work_bytes)
+/* As in solve_chunks.cuh. */
+enum lie { LIE_COMMON, LIE_PARALLEL, LIE_SERIAL };
+
+static enum lie lie_of(const struct writer *writer, const struct stream *stream)
 {
-	const bool periodic = step_operator(writer->step)->integer & OPERATOR_PERIODIC;
-	put(writer, "const op_checkpoints<op_line> saved = {");
-	for (unsigned i = 0; i < (periodic ? OPERATOR_WORK_POINTERS : OPERATOR_WORK_POINTERS - 1); i++) {
-		put(writer, "(%s *)%s, ", type_name(types[i]),
-		    parameter_pointer(&writer->parameters, WORK_SLOT, (ptrdiff_t)*work_bytes).text);
-		*work_bytes += round_up(rows * type_size(types[i]), WORK_ALIGNMENT);
-	}
-	put(writer, "};\n");
+	const unsigned axis = line_axis(writer);
+	unsigned order[DIMS];
+	bool differs = stream == result_stream(writer);
+	for (unsigned d = 0; d < writer->space.rank; d++)
+		differs |= d != axis && stream->stride[d];
+	stream_order(stream, writer->space.rank, order);
+	return !differs ? LIE_COMMON : order[0] == axis ? LIE_SERIAL : LIE_PARALLEL;
 }
 
-static void put_equation(struct writer *writer, unsigned point, unsigned lane)
+static size_t chunk_bytes(const struct writer *writer, const struct stream *stream, unsigned rows)
 {
-	put(writer, "{");
+	const enum lie lie = lie_of(writer, stream);
+	return stream_size(stream) * (lie == LIE_COMMON ? rows : WARP * (rows + (lie == LIE_SERIAL)));
+}
+
+/* The body loads the others where it needs them. */
+static bool can_stage(const struct writer *writer, const struct stream *stream)
+{
+	const unsigned axis = line_axis(writer);
+	bool is_plain = stream->node->op == NODE_LOAD && stream->stride[axis] && !stream->shift[axis];
+	for (unsigned d = 0; d < writer->space.rank; d++)
+		is_plain &= map_is_identity(&stream->map[d]);
+	return is_plain;
+}
+
+static size_t staged_bytes(const struct writer *writer, unsigned rows)
+{
+	size_t bytes = 0;
+	for (const struct stream *stream = writer->space.streams; stream < result_stream(writer); stream++)
+		bytes += can_stage(writer, stream) ? chunk_bytes(writer, stream, rows) : 0;
+	return bytes;
+}
+
+/* Long chunks need few checkpoints, but leave room for few warps. Along memory, whole cache lines matter most. */
+static unsigned choose_rows(const struct writer *writer, enum starspec_type matrix)
+{
+	const struct stream *result = result_stream(writer);
+	const bool is_serial = lie_of(writer, result) == LIE_SERIAL;
+	const size_t length = writer->space.extent[line_axis(writer)];
+	size_t rows = is_serial ? min_size(MOST_ROWS, CACHE_LINE_BYTES / stream_size(result)) : USUAL_ROWS;
+	/* A complex division is long, and so slow to compile. */
+	while (rows > LEAST_ROWS &&
+	       (type_is_complex(matrix) || rows / 2 >= length ||
+		staged_bytes(writer, (unsigned)rows) > (is_serial ? MAX_STAGE_BYTES : USUAL_STAGE_BYTES)))
+		rows /= 2;
+	return (unsigned)rows;
+}
+
+static void put_lines(struct writer *writer, const struct stream *stream, unsigned rows, size_t at)
+{
+	static const char *const lies[] = {
+		[LIE_COMMON] = "common", [LIE_PARALLEL] = "parallel", [LIE_SERIAL] = "serial"};
+	const unsigned axis = line_axis(writer);
+	const struct snippet base = parameter_pointer(&writer->parameters, stream->slot, stream->offset);
+	put(writer, "const op_%s_lines<%s, %zu, %u, %zu, op_offset> lines%td = {%s, (op_offset)(",
+	    lies[lie_of(writer, stream)], type_name(stream->node->type),
+	    stream_alignment(stream, 0, stream_size(stream)), rows, at, stream - writer->space.streams, base.text);
+	put_address(writer, stream, &(struct point){.group = LINE_GROUP});
+	put(writer, " - %s), %s};\n", base.text,
+	    parameter_integer(&writer->parameters, "op_offset", ROLE_STRIDE + axis, (uint64_t)stream->stride[axis])
+		    .text);
+}
+
+/* Gives the size of a stage. The result passes through the room that the operands have left. */
+static size_t put_fetch(struct writer *writer, unsigned rows)
+{
+	const struct stream *streams = writer->space.streams, *result = result_stream(writer);
+	size_t bytes = 0;
+	for (unsigned i = 0; i < writer->space.stream_count; i++) {
+		const size_t more = chunk_bytes(writer, &streams[i], rows);
+		writer->preloaded[i] = can_stage(writer, &streams[i]) && bytes + more <= MAX_STAGE_BYTES;
+		if (!writer->preloaded[i])
+			continue;
+		put_lines(writer, &streams[i], rows, bytes);
+		bytes += more;
+	}
+	put_lines(writer, result, rows, 0);
+	put(writer, "const auto fetch = [&](char *stage, op_index first, u32 rows) {\n");
+	for (unsigned i = 0; i < writer->space.stream_count; i++)
+		if (writer->preloaded[i])
+			put(writer, "lines%u.fetch(stage, first, rows);\n", i);
+	put(writer, "};\n");
+	return max_size(bytes, chunk_bytes(writer, result, rows));
+}
+
+static void put_equation(struct writer *writer)
+{
+	put(writer, "const auto equation = [&](char *stage, op_index start, u32 row) {\n");
+	put(writer, "const op_index first = start + row;\n");
+	for (unsigned i = 0; i < writer->space.stream_count; i++)
+		if (writer->preloaded[i])
+			put(writer, "const auto %s = lines%u.at(stage, row);\n",
+			    value_name(writer, writer->space.streams[i].node, 0, 0).text, i);
+	put_line_body(writer, 1);
+	put(writer, "return op_line::equation{");
 	for (unsigned i = 0; i < MAX_OPERANDS; i++)
-		put(writer, "%s%s", i ? ", " : "", operator_operand(writer, i, point, lane).text);
-	put(writer, "}, first + %u", point * writer->width + lane);
+		put(writer, "%s%s", i ? ", " : "", operator_operand(writer, i, 0, 0).text);
+	put(writer, "};\n};\n");
+}
+
+static void put_checkpoints(struct writer *writer, enum starspec_type matrix, size_t count, size_t *work_bytes)
+{
+	const struct node *node = step_operator(writer->step);
+	const enum starspec_type types[OPERATOR_WORK_POINTERS] = {node->type, matrix, matrix};
+	put(writer, "const op_checkpoints<op_line> saved = {line, lines");
+	for (unsigned i = 0; i < OPERATOR_WORK_POINTERS - !(node->integer & OPERATOR_PERIODIC); i++) {
+		put(writer, ", (%s *)%s", type_name(types[i]),
+		    parameter_pointer(&writer->parameters, WORK_SLOT, (ptrdiff_t)*work_bytes).text);
+		*work_bytes += round_up(count * type_size(types[i]), WIDEST_ACCESS);
+	}
+	put(writer, "};\n");
 }
 
 static void put_report(struct writer *writer)
 {
 	const struct step *step = writer->step;
 	size_t stride[DIMS];
-	put(writer, "if (sweep.failed) {\nop_fault *fault = (op_fault *)%s;\n",
+	put(writer, "if (failed) {\nop_fault *fault = (op_fault *)%s;\n",
 	    parameter_error_flag(&writer->parameters).text);
 	for (unsigned d = 0; d < DIMS; d++) {
 		stride[d] = d ? stride[d - 1] * step->shape[d - 1] : 1;
@@ -52,61 +157,31 @@ static void put_report(struct writer *writer)
 	put(writer, ";\nfault->axis = %u;\nfault->kind = %d;\n}\n", step_operator(step)->axis, FAULT_PIVOT);
 }
 
-static void put_way_down(struct writer *writer, unsigned chunk)
-{
-	put(writer, "for (op_index first = 0; first < end; first += %u) {\n", chunk);
-	put(writer, "saved.put(first / %u * lines + line, sweep.row);\n", chunk);
-	put_line_body(writer, writer->width);
-	for (unsigned j = 0; j < chunk; j++) {
-		put(writer, "sweep.advance(");
-		put_equation(writer, j / writer->width, j % writer->width);
-		put(writer, ", end);\n");
-	}
-	put(writer, "}\n");
-}
-
-static void put_way_back(struct writer *writer, unsigned chunk)
-{
-	const unsigned width = writer->width;
-	put(writer, "auto x = sweep.last;\n");
-	put(writer, "for (op_index chunk = (end - 1) / %u + 1; chunk--;) {\n", chunk);
-	put(writer, "const op_index first = chunk * %u;\nconst auto row0 = saved.get(chunk * lines + line);\n", chunk);
-	put_line_body(writer, width);
-	for (unsigned j = 0; j < chunk; j++) {
-		put(writer, "const auto row%u = op_line::eliminate(row%u, ", j + 1, j);
-		put_equation(writer, j / width, j % width);
-		put(writer, ");\n");
-	}
-	for (unsigned j = chunk; j--;)
-		put(writer, "const auto x%u_%u = x = first + %u < end ? sweep.substitute(row%u, x) : x;\n", j / width,
-		    j % width, j + 1, j + 1);
-	for (unsigned k = 0; k < writer->point_count; k++)
-		write_store(writer, result_stream(writer), &writer->points[k], snippet_of("live%u", k).text,
-			    snippet_of("x%u_", k).text, width);
-	put(writer, "}\n");
-}
-
 void schedule_solve(struct writer *writer, size_t *work_bytes)
 {
 	const struct node *node = step_operator(writer->step);
 	const enum starspec_type matrix = writer->step->nodes[node->operand[SOLVE_DIAGONAL]].type;
-	const unsigned axis = line_axis(writer), chunk = type_is_complex(matrix) ? COMPLEX_MATRIX_CHUNK : CHUNK;
+	const unsigned axis = line_axis(writer), rows = choose_rows(writer, matrix);
 	const size_t lines = space_count(&writer->space, ~(1U << axis)), length = writer->space.extent[axis];
-	writer->threads = THREADS;
-	writer->blocks = divide_up(lines, THREADS);
-	writer->width = axis ? 1 : space_width(&writer->space, chunk);
-	writer->point_count = chunk / writer->width;
+	writer->threads = WARP;
+	writer->blocks = divide_up(lines, WARP);
+	writer->point_count = 1;
 
 	put(writer, "typedef op_sweep<%s, %s, %s> op_line;\n", type_name(matrix), type_name(node->type),
 	    node->integer & OPERATOR_PERIODIC ? "true" : "false");
-	put(writer, "const op_index line = (op_index)blockIdx.x * %d + threadIdx.x;\n", THREADS);
 	put(writer, "const op_index lines = %s;\n", index_snippet(writer, ROLE_SCHEDULE, lines).text);
 	put(writer, "const op_index end = %s;\n", index_snippet(writer, ROLE_SCHEDULE + 1, length).text);
-	put(writer, "if (line >= lines) return;\nop_index number = line;\nop_line sweep;\n");
+	put(writer, "const op_index before = (op_index)blockIdx.x * OP_WARP;\n");
+	put(writer, "const op_index line = op_clamp(before + threadIdx.x, lines - 1);\n");
+	put(writer, "const op_index i%d_%u = 0;\nop_index number = line;\n", LINE_GROUP, axis);
 	put_indices(writer, "number", ~(1U << axis), LINE_GROUP);
-	put_checkpoints(writer, (enum starspec_type[]){node->type, matrix, matrix}, divide_up(length, chunk) * lines,
-			work_bytes);
-	put_way_down(writer, chunk);
+	put_steady_nodes(writer, axis);
+	const size_t stage_bytes = put_fetch(writer, rows);
+	put_equation(writer);
+	put_checkpoints(writer, matrix, (length - 1) / rows * lines, work_bytes);
+	put(writer,
+	    "const bool failed = op_solve<op_line, %u, %zu>(end, op_clamp(lines - before, (op_index)OP_WARP), saved, "
+	    "fetch, equation, lines%u);\n",
+	    rows, stage_bytes, writer->space.stream_count - 1);
 	put_report(writer);
-	put_way_back(writer, chunk);
 }

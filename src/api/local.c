@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "runtime/prepare.h"
 #include "worker/execute.h"
+#include "worker/faults.h"
 
 enum { SLOT_ALIGNMENT = 16 };
 
@@ -93,7 +94,7 @@ static int run_program(struct worker *worker, struct program *program, const str
 				      .workspace_bytes = workspace ? workspace->bytes : 0};
 	int status = execute(worker, &execution);
 	if (!status && program->may_fault)
-		status = execute_check_faults(worker, NULL, 0);
+		status = faults_check(worker, NULL, 0);
 	free(buffers);
 	return status;
 }

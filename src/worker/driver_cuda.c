@@ -22,10 +22,12 @@ static int start(struct worker *worker)
 	worker->is_too_old = !device;
 	if (device)
 		device_share_context(device);
-	TRY(cuda_check(cudaHostAlloc(&flag, sizeof *worker->fault, cudaHostAllocMapped | cudaHostAllocPortable),
+	TRY(cuda_check(cudaHostAlloc(&flag, GPU_FAULT_RECORDS * sizeof *worker->fault,
+				     cudaHostAllocMapped | cudaHostAllocPortable),
 		       "cudaHostAlloc"));
 	worker->fault = flag;
-	worker->fault->kind = FAULT_NONE;
+	for (unsigned i = 0; i < GPU_FAULT_RECORDS; i++)
+		worker->fault[i].kind = FAULT_NONE;
 	return 0;
 }
 

@@ -109,6 +109,7 @@ static int run_or_replay(struct worker *worker, struct placed_run *run)
 	struct text key = {0};
 	text_append(&key, &run->schedule->serial, sizeof run->schedule->serial);
 	text_append(&key, &run->arena, sizeof run->arena);
+	text_append(&key, &run->frame.fault, sizeof(void *));
 	text_append(&key, run->frame.base, sequence->slot_count * sizeof(char *));
 	text_append(&key, run->frame.scalars, 2 * sizeof(double) * sequence->scalar_count);
 	int status = key.failed ? run_steps(run) : worker->driver->replay(worker, &key, run_steps, run);
@@ -163,6 +164,7 @@ static int run(struct worker *worker, const struct execution *execution, const s
 	struct placed_run placed = {execution, schedule, arena, padded, worker_frame(worker)};
 	placed.frame.base = base;
 	placed.frame.scalars = execution->scalars;
+	placed.frame.fault = execution->fault ? execution->fault : worker->fault;
 	placed.frame.plan_only = execution->plan_only;
 	if (schedule->backend->shares_steps && !execution->plan_only && helpers_exist() && worker_task(worker))
 		placed.frame.share = helpers_share;
@@ -207,46 +209,5 @@ int execute(struct worker *worker, const struct execution *execution)
 		cache_trim(worker);
 	if (base != few)
 		free(base);
-	return status;
-}
-
-struct fault_check {
-	struct fault *fault;
-	unsigned count;
-	struct datum *outputs[];
-};
-
-static void free_check(struct fault_check *check)
-{
-	for (unsigned i = 0; i < check->count; i++)
-		datum_release(check->outputs[i]);
-	free(check);
-}
-
-static void finish_check(void *arg)
-{
-	struct fault_check *check = arg;
-	int status = fault_take(check->fault);
-	if (status) {
-		failure_record(status, error_message());
-		for (unsigned i = 0; i < check->count; i++)
-			datum_mark(check->outputs[i], status, error_message());
-	}
-	free_check(check);
-}
-
-int execute_check_faults(struct worker *worker, struct datum *const *outputs, unsigned count)
-{
-	if (!worker->driver->afterwards)
-		return fault_take(worker->fault);
-	struct fault_check *check = allocate(1, sizeof *check + count * sizeof(struct datum *));
-	if (!check)
-		return -ENOMEM;
-	check->fault = worker->fault;
-	for (; check->count < count; check->count++)
-		check->outputs[check->count] = datum_retain(outputs[check->count]);
-	int status = worker->driver->afterwards(worker, finish_check, check);
-	if (status)
-		free_check(check);
 	return status;
 }

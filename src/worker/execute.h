@@ -11,6 +11,7 @@ struct execution {
 	const double *scalars;
 	void *workspace; /* the worker's spare area serves where this is too small */
 	size_t workspace_bytes;
+	struct fault *fault; /* NULL for the worker's own record */
 	bool plan_only;
 };
 
@@ -21,10 +22,5 @@ struct frame worker_frame(struct worker *worker);
 int worker_find_workspace(struct worker *worker, void *workspace, size_t workspace_bytes, size_t bytes, char **area);
 
 int execute(struct worker *worker, const struct execution *execution);
-/*
- * Follows a run of a program that may fault. A CPU returns the failure. A GPU finds out later, and then records it and
- * marks the count outputs itself.
- */
-int execute_check_faults(struct worker *worker, struct datum *const *outputs, unsigned count);
 
 #endif

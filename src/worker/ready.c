@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "worker/task.h"
 
-#define HAVE_EPILOGUE (STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4)
-
 bool watches_are_needed(void)
 {
 	return placement_is_on() || turns_matter(BACKEND_CUDA) || turns_matter(BACKEND_CPU) || workers_are_left_out();

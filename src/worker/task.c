@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "worker/faults.h"
 #include "worker/helpers.h"
 #include "worker/placement.h"
 
@@ -164,11 +165,13 @@ static int run_checked(struct worker *worker, struct run *run)
 		if (run->invocation->clear && run->invocation->clear[b])
 			TRY(worker->driver->zero(worker, &run->buffers[b]));
 	}
+	if (program->may_fault && run->invocation->data)
+		TRY(faults_watch(worker, run->task, run->outputs, run->output_count, &run->execution.fault));
 	TRY(execute(worker, &run->execution));
 	for (unsigned b = 0; b < program->buffer_count; b++)
 		if (run->data[b] && program->buffers[b].usage.fills)
 			datum_unmark(run->data[b]);
-	return program->may_fault ? execute_check_faults(worker, run->outputs, run->output_count) : 0;
+	return program->may_fault && !run->execution.fault ? faults_check(worker, run->outputs, run->output_count) : 0;
 }
 
 static void find_data(struct run *run)

@@ -5,6 +5,10 @@
 #include "worker/cache.h"
 #include "worker/driver.h"
 
+#define HAVE_EPILOGUE (STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4)
+
+/* The worker's own, and one for each task that StarPU can have in a stream's pipeline. */
+enum { GPU_FAULT_RECORDS = 5 };
 /* A CPU worker keeps a small work area of its own, which spares each task a handle. */
 enum { MAX_RUN_DEPTH = 2, CPU_SPARE_BYTES = 4 << 20 };
 
@@ -13,7 +17,8 @@ struct worker {
 	int id, device;
 	bool is_too_old; /* a GPU that the toolkit has dropped: it serves hooks, but runs none of our operations */
 	void *stream;
-	struct fault *fault;
+	struct fault *fault;  /* on a GPU, the first of its records */
+	unsigned lent_faults; /* a bit for each of those that a task has */
 	struct plan_cache cache;
 	struct lru graphs;
 	struct starpu_task *task; /* the library's own that it is running, or NULL */

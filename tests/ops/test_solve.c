@@ -199,6 +199,28 @@ static void a_zero_pivot_names_its_line(void **state)
 	destroy_samples();
 }
 
+/* A GPU has several of these tasks in its stream at once. */
+static void a_zero_pivot_fails_its_own_task_alone(void **state)
+{
+	enum { TASKS = 30 };
+	const struct starspec_options *options = options_of(state);
+	starspec_array_t x[TASKS], zero = constant(0), two = constant(2);
+	double values[2];
+	starpu_pause();
+	for (unsigned i = 0; i < TASKS; i++) {
+		assert_ok(starspec_array_create(&x[i], STARSPEC_F64, SHAPE(2), NULL));
+		assert_ok(starspec_tridiagonal_solve(x[i], zero, i % 3 == 1 ? zero : two, zero, two, NULL, options));
+	}
+	starpu_resume();
+	assert_refused(starspec_wait(), EDOM, "zero pivot");
+	for (unsigned i = 0; i < TASKS; i++) {
+		assert_int_equal(starspec_array_read(x[i], values), i % 3 == 1 ? -EDOM : 0);
+		assert_true(i % 3 == 1 || (values[0] == 1 && values[1] == 1));
+	}
+	destroy_list(x, TASKS);
+	destroy_samples();
+}
+
 static void a_computed_diagonal_is_not_stored(void **state)
 {
 	enum { N = 40, COUNT = N * N * N };
@@ -276,6 +298,7 @@ int main(void)
 					   ON_EACH_WORKER(small_systems_by_hand),
 					   ON_EACH_WORKER(pivots_may_have_any_size),
 					   ON_EACH_WORKER(a_zero_pivot_names_its_line),
+					   ON_EACH_WORKER(a_zero_pivot_fails_its_own_task_alone),
 					   ON_EACH_WORKER(a_computed_diagonal_is_not_stored),
 					   cmocka_unit_test(few_long_lines_stay_together),
 					   cmocka_unit_test(bad_arguments_change_nothing)};

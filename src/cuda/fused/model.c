@@ -117,7 +117,9 @@ static double transfer_cycles(const struct line_model *model, const struct line_
 		       1.6 * model->traffic / fmin(segment, CACHE_LINE);
 	if (line_graph_is_plane(&kernel->graph) && !strided)
 		cache *= 1 + 1.6 * (scatter(plan, 0) + scatter(plan, plan->level_count - 1));
-	return 0.91 * side_by_side(cache, memory);
+	/* Among otherwise equal plans, those that load whole rows are a little faster. */
+	const bool loads_within_rows = line_graph_is_plane(&kernel->graph) && !line_level_is_outer(plan, 0);
+	return (loads_within_rows ? 0.915 : 0.91) * side_by_side(cache, memory);
 }
 
 /* The share of the arithmetic that no other warp's transfers hide. */
@@ -157,6 +159,9 @@ double line_kernel_seconds(const struct line_kernel *kernel)
 	const struct line_model model = line_model_of(kernel);
 	const struct thread_load load = line_model_load(&model, &kernel->plan, 0);
 	const double arithmetic = arithmetic_cycles(&model, &kernel->plan, &load) + model.plain_cycles;
-	const double cycles = 1.08 * side_by_side(kernel->plan.cycles, 1.5 * arithmetic);
+	/* A lone block on narrow rows waits for each of its arrays in turn. */
+	const bool waits = kernel->plan.blocks == 1 && segment_bytes(kernel, &kernel->plan, 0) < CACHE_LINE;
+	const double waiting = waits ? 0.04 * fmax(0, kernel->graph.access_count - 3.0) : 0;
+	const double cycles = 1.08 * (1 + waiting) * side_by_side(kernel->plan.cycles, 1.5 * arithmetic);
 	return cycles * (double)kernel->batch.lines * CYCLE_BYTES / target_rates().bytes_per_second;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/length.h"
 #include "base/memory.h"
+#include "base/settings.h"
 #include "ir/cost.h"
 #include "passes/arena.h"
 #include "passes/pipeline.h"
@@ -147,7 +148,9 @@ int candidates_find(struct candidates *candidates, const struct sequence *source
 		struct candidate trial = {.tactics = (candidates->list->tactics & ~change->removes) | change->adds};
 		const int status = applies(change, source) ? try_tactics(&search, &trial) : 0;
 		candidate_free(&trial);
-		TRY(status);
+		/* A tactic that meets a limit is only left out. The verifier's findings must still come to light. */
+		if (status && settings.verify)
+			return status;
 	}
 	return 0;
 }

@@ -13,7 +13,8 @@ struct candidate {
 	double seconds;	 /* by the back end's model */
 };
 
-/* All different. The first is the one to run, and the others follow from the fastest on. */
+/* All different; one has the back end's own tactics. The first is the one to run, and the others follow from the
+ * fastest on. */
 struct candidates {
 	unsigned count;
 	struct candidate list[MAX_CANDIDATES];

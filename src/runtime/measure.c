@@ -58,7 +58,11 @@ static int time_schedule(const struct program *program, const struct schedule *s
 	if (rehearsal.base && rehearsal.scalars && work.bytes <= worker_kinds[schedule->id].memory_bytes / 2) {
 		for (size_t i = 0; i < scalar_parts; i += 2)
 			rehearsal.scalars[i] = 1;
+		/* Two timings at once would slow each other, and the wrong verdict would be kept. */
+		static pthread_mutex_t timing = PTHREAD_MUTEX_INITIALIZER;
+		pthread_mutex_lock(&timing);
 		status = schedule->backend->stopwatch->time(&work, seconds);
+		pthread_mutex_unlock(&timing);
 	}
 	free(rehearsal.base);
 	free(rehearsal.scalars);
@@ -90,8 +94,7 @@ static int find_fastest(const struct program *program, enum backend_id id, const
 	return 0;
 }
 
-int measure_candidates(const struct program *program, enum backend_id id, const struct candidates *candidates,
-		       unsigned *fastest)
+unsigned measure_candidates(const struct program *program, enum backend_id id, const struct candidates *candidates)
 {
 	const struct stopwatch *stopwatch = worker_kinds[id].backend->stopwatch;
 	const unsigned count = settings.planner == STARSPEC_PLANNER_PATIENT
@@ -112,6 +115,5 @@ int measure_candidates(const struct program *program, enum backend_id id, const 
 	}
 	text_free(&question);
 	text_free(&verdict);
-	*fastest = status ? 0 : winner;
-	return status == -ENOMEM ? 0 : status;
+	return status ? 0 : winner;
 }

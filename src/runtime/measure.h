@@ -7,9 +7,8 @@
 
 /*
  * The number of the fastest of the first few, as the back end's stopwatch finds it now or has found it before. Where
- * there is no room to time them, it is 0.
+ * they cannot be timed, as for lack of room, it is 0.
  */
-int measure_candidates(const struct program *program, enum backend_id id, const struct candidates *candidates,
-		       unsigned *fastest);
+unsigned measure_candidates(const struct program *program, enum backend_id id, const struct candidates *candidates);
 
 #endif

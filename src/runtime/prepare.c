@@ -1,6 +1,7 @@
 #include "runtime/prepare.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/settings.h"
 #include "cuda/simulated.h"
 #include "cuda/target.h"
@@ -28,6 +29,32 @@ struct pass_context program_pass_context(const struct program *program, const st
 				     .spare_bytes = spare_bytes(backend)};
 }
 
+/* Scratch handles, packed copies and StarPU's chunks all round up, so the arena may take only half of what is left. */
+static bool fits_with_ease(const struct program *program, const struct schedule *schedule)
+{
+	size_t left = worker_kinds[schedule->id].memory_bytes;
+	for (unsigned b = 0; b < program->buffer_count; b++)
+		left -= min_size(left, slot_bytes(&program->source.slots[program->buffers[b].slot]));
+	return schedule->arena_bytes <= left / 2;
+}
+
+/* A choice made for speed must not fail the call. Only preparing shows a library's limits, and its work areas. */
+static int create_or_fall_back(const struct program *program, enum backend_id id, const struct candidates *candidates,
+			       const struct candidate *chosen, struct schedule **result)
+{
+	const struct candidate *usual = candidates->list;
+	struct schedule *fast = NULL, *fallback = NULL;
+	while (usual->tactics != worker_kinds[id].backend->tactics)
+		usual++;
+	if (chosen == usual || schedule_create(program, id, chosen, &fast))
+		return schedule_create(program, id, usual, result);
+	const bool falls_back = !fits_with_ease(program, fast) && !schedule_create(program, id, usual, &fallback) &&
+				fallback->arena_bytes < fast->arena_bytes;
+	*result = falls_back ? fallback : fast;
+	schedule_free(falls_back ? fast : fallback);
+	return 0;
+}
+
 static int prepare_locked(struct program *program, enum backend_id id)
 {
 	if (program->schedule[id])
@@ -35,13 +62,12 @@ static int prepare_locked(struct program *program, enum backend_id id)
 	const struct pass_context context = program_pass_context(program, worker_kinds[id].backend);
 	struct candidates candidates;
 	struct schedule *schedule;
-	unsigned chosen = 0;
 	int status = candidates_find(&candidates, &program->source, &context);
-	if (!status && candidates.count > 1 && context.backend->stopwatch &&
-	    settings.planner != STARSPEC_PLANNER_ESTIMATE)
-		status = measure_candidates(program, id, &candidates, &chosen);
+	const bool measures = !status && candidates.count > 1 && context.backend->stopwatch &&
+			      settings.planner != STARSPEC_PLANNER_ESTIMATE;
+	const unsigned chosen = measures ? measure_candidates(program, id, &candidates) : 0;
 	if (!status)
-		status = schedule_create(program, id, &candidates.list[chosen], &schedule);
+		status = create_or_fall_back(program, id, &candidates, &candidates.list[chosen], &schedule);
 	if (!status)
 		program->schedule[id] = schedule;
 	candidates_free(&candidates);

@@ -1,8 +1,11 @@
 /* What the model of an H100 chooses for shapes of each kind. tests/ops/test_tactics.c checks the values. */
+#include "base/settings.h"
 #include "cuda/simulated.h"
 #include "cuda/target.h"
 #include "passes/candidates.h"
 #include "tests/passes/sketch.h"
+
+#include <string.h>
 
 static struct candidates found;
 
@@ -141,6 +144,22 @@ CASE(slow_kernels_lose_to_no_fusion)
 	assert_string_equal(chosen(), "F P F");
 }
 
+static const char *refuse_all(const struct step *step, const struct slot *slots)
+{
+	(void)step, (void)slots;
+	return "there is no library";
+}
+
+CASE(a_tactic_that_fails_is_left_out)
+{
+	struct backend backend = simulated_cuda_backend;
+	backend.runner[STEP_TRANSFORM] = &(struct step_runner){.refusal = refuse_all};
+	sketch.context.backend = &backend;
+	settings.verify = false;
+	convolution(EXTENTS(1021, 8192), X);
+	assert_non_null(strstr(chosen(), "x"));
+}
+
 CASE(small_transforms_have_one_candidate)
 {
 	plain(EXTENTS(1001, 8), X);
@@ -174,6 +193,7 @@ int main(void)
 		ENTRY(no_candidate_takes_more_than_the_spare_memory),
 		ENTRY(a_long_strided_axis_is_factored_although_it_fits),
 		ENTRY(slow_kernels_lose_to_no_fusion),
+		ENTRY(a_tactic_that_fails_is_left_out),
 		ENTRY(small_transforms_have_one_candidate),
 		ENTRY(without_fusion_there_is_one_too),
 	};

@@ -105,6 +105,79 @@ CASE(without_room_the_models_choice_stands_and_nothing_is_kept)
 	assert_int_equal(script.verdict.length, 0);
 }
 
+CASE(a_failed_timing_leaves_the_models_choice_too)
+{
+	script.status = -EIO;
+	assert_true(tactics_after(3, 2, 1) & TACTIC_SHARED_AXIS);
+	assert_int_equal(script.verdict.length, 0);
+}
+
+static int fail_to_prepare(const struct step *step, const struct slot *slots, void **prepared, size_t *work_bytes)
+{
+	(void)step, (void)slots, (void)prepared;
+	*work_bytes = 0;
+	return -EIO;
+}
+
+CASE(a_choice_that_cannot_be_prepared_gives_way)
+{
+	struct step_runner broken = *backend.runner[STEP_FUSED];
+	broken.prepare = fail_to_prepare;
+	backend.runner[STEP_FUSED] = &broken;
+	settings.planner = STARSPEC_PLANNER_ESTIMATE;
+	assert_int_equal(tactics_after(1, 2, 3), 0);
+}
+
+/* One array is within the spare share of the memory, but all of them leave no room for a temporary. */
+CASE(a_choice_that_does_not_fit_beside_the_data_gives_way)
+{
+	sequence_truncate(&sketch.sequence, 0);
+	complexes("cdefghijklmnop", EXTENTS(200, 200, 200));
+	forward("abcdefghijklmnop", "abcdefghijklmnop", XYZ);
+	settings.planner = STARSPEC_PLANNER_ESTIMATE;
+	assert_true(tactics_after(1, 2, 3) & TACTIC_SHARED_AXIS);
+	worker_kinds[BACKEND_CUDA].memory_bytes = 33 * slot_bytes(sketch.sequence.slots) / 2;
+	assert_int_equal(tactics_after(1, 2, 3), 0);
+}
+
+static atomic_uint running_timings, overlaps;
+
+static int slow_time(const struct timed_work *work, double *seconds)
+{
+	(void)work;
+	overlaps += running_timings++;
+	usleep(200000);
+	running_timings--;
+	*seconds = 1;
+	return -ENOMEM;
+}
+
+static void *prepare_for_gpu(void *program)
+{
+	return program_prepare(program, BACKEND_CUDA) ? NULL : program;
+}
+
+CASE(threads_take_turns_to_time)
+{
+	static const struct stopwatch stopwatch = {slow_time, scripted_recall, scripted_remember};
+	struct program *programs[2];
+	pthread_t threads[2];
+	backend.stopwatch = &stopwatch;
+	for (unsigned i = 0; i < 2; i++) {
+		struct sequence source;
+		assert_ok(sequence_copy(&source, &sketch.sequence));
+		assert_ok(program_create(&source, (struct program_options){.fusion = true}, &programs[i]));
+		assert_ok(pthread_create(&threads[i], NULL, prepare_for_gpu, programs[i]));
+	}
+	for (unsigned i = 0; i < 2; i++) {
+		void *prepared;
+		assert_ok(pthread_join(threads[i], &prepared));
+		assert_non_null(prepared);
+		program_release(programs[i]);
+	}
+	assert_int_equal(overlaps, 0);
+}
+
 static const struct stopwatch *real_stopwatch;
 
 static int counted_time(const struct timed_work *work, double *seconds)
@@ -150,6 +223,10 @@ int main(void)
 					   SCRIPTED(the_fastest_wins_and_is_remembered),
 					   SCRIPTED(a_narrow_lead_leaves_the_models_choice),
 					   SCRIPTED(without_room_the_models_choice_stands_and_nothing_is_kept),
+					   SCRIPTED(a_failed_timing_leaves_the_models_choice_too),
+					   SCRIPTED(a_choice_that_cannot_be_prepared_gives_way),
+					   SCRIPTED(a_choice_that_does_not_fit_beside_the_data_gives_way),
+					   SCRIPTED(threads_take_turns_to_time),
 					   RESTARTING(a_gpu_times_its_candidates_once, on_cuda)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

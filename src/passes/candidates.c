@@ -53,7 +53,6 @@ static const struct change {
 	{TACTIC_NO_PRIMES, TACTIC_ALL_PRIMES, has_rough_length},
 	{TACTIC_SHORT_LINES, 0, has_long_axis},
 	{TACTIC_SHARED_AXIS | TACTIC_PLANES | TACTIC_OWN_KERNELS, TACTIC_SHORT_LINES, has_several_axes},
-	{TACTIC_SMALL_PLANES, 0, has_several_axes},
 	{TACTIC_LIBRARY, ~0U, always},
 };
 

@@ -14,14 +14,13 @@ struct tiling_facts {
 
 /* Ways to rewrite that pay only on some shapes. candidates_find() chooses among them. */
 enum tactic {
-	TACTIC_OWN_KERNELS = 1,	  /* a transform becomes fused steps even where no loop joins it */
-	TACTIC_PLANES = 2,	  /* a fused step takes two axes where they fit */
-	TACTIC_ALL_PRIMES = 4,	  /* every axis that cannot be fused as it is becomes a convolution */
-	TACTIC_NO_PRIMES = 8,	  /* none does */
-	TACTIC_SHORT_LINES = 16,  /* a long strided axis is factored although it fits */
-	TACTIC_SHARED_AXIS = 32,  /* a middle axis is factored, and its digits join the axes before and after it */
-	TACTIC_SMALL_PLANES = 64, /* the first of those two steps leaves room on chip for more arithmetic */
-	TACTIC_LIBRARY = 128,	  /* transforms stay as they were written */
+	TACTIC_OWN_KERNELS = 1,	 /* a transform becomes fused steps even where no loop joins it */
+	TACTIC_PLANES = 2,	 /* a fused step takes two axes where they fit */
+	TACTIC_ALL_PRIMES = 4,	 /* every axis that cannot be fused as it is becomes a convolution */
+	TACTIC_NO_PRIMES = 8,	 /* none does */
+	TACTIC_SHORT_LINES = 16, /* a long strided axis is factored although it fits */
+	TACTIC_SHARED_AXIS = 32, /* a middle axis is factored, and its digits join the axes before and after it */
+	TACTIC_LIBRARY = 64,	 /* transforms stay as they were written */
 };
 
 /* A GPU holds too few strided lines of this length at once. */

@@ -164,14 +164,14 @@ static int time_shared_digits(const struct sequence *sequence, const struct pass
 	return 0;
 }
 
-static int find_shared_digits(const struct sequence *sequence, const struct pass_context *context,
-			      const struct step *step, unsigned axis, size_t most_rows, struct digits *digits)
+int choose_shared_digits(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
+			 unsigned axis, struct digits *digits)
 {
 	const size_t length = step->shape[axis];
 	const unsigned unused = unused_axes(sequence, axis, length) & ~((1U << axis) - 1);
 	double least = INFINITY;
 	*digits = (struct digits){0};
-	for (size_t outer = 2; outer <= min_size(length / 2, most_rows) && unused; outer++) {
+	for (size_t outer = 2; outer <= min_size(length / 2, MOST_SHARED_DIGIT) && unused; outer++) {
 		const struct digits candidate = {{length / outer, outer}, {axis, lowest_axis(unused)}, true};
 		double seconds = INFINITY;
 		if (length % outer == 0)
@@ -182,13 +182,4 @@ static int find_shared_digits(const struct sequence *sequence, const struct pass
 		}
 	}
 	return 0;
-}
-
-int choose_shared_digits(const struct sequence *sequence, const struct pass_context *context, const struct step *step,
-			 unsigned axis, struct digits *digits)
-{
-	TRY(find_shared_digits(sequence, context, step, axis, MOST_SHARED_DIGIT, digits));
-	if (!(context->tactics & TACTIC_SMALL_PLANES))
-		return 0;
-	return find_shared_digits(sequence, context, step, axis, digits->extent[OUTER] / 2, digits);
 }

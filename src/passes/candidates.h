@@ -13,8 +13,7 @@ struct candidate {
 	double seconds;	 /* by the back end's model */
 };
 
-/* All different; one has the back end's own tactics. The first is the one to run, and the others follow from the
- * fastest on. */
+/* All differ, and one has the back end's own tactics. The first is to run; the others follow from the fastest on. */
 struct candidates {
 	unsigned count;
 	struct candidate list[MAX_CANDIDATES];

@@ -1,12 +1,14 @@
 /* Chooses radices and the shape of a block. */
 #include "cuda/fused/plan.h"
 
+#include "base/hash.h"
 #include "cuda/fused/model.h"
 #include "cuda/target.h"
 
 #include <math.h>
+#include <pthread.h>
 
-enum { MAX_BLOCK = 1024, MAX_RESIDENT_BLOCKS = 16 };
+enum { MAX_BLOCK = 1024, MAX_RESIDENT_BLOCKS = 16, REMEMBERED_PLANS = 256 };
 
 struct search {
 	const struct line_kernel *kernel;
@@ -153,6 +155,63 @@ static unsigned most_levels(const struct line_graph *graph)
 	return min_size(LINES_MAX_LEVELS, (size_t)(ceil(log2(graph->length) / 4) + ceil(log2(graph->rows) / 4)));
 }
 
+/* All that the search reads. A chain repeats few kinds of kernel many times, under every tactic. */
+struct question {
+	double facts[22];
+};
+
+static struct question question_of(const struct search *search)
+{
+	const struct line_graph *graph = &search->kernel->graph;
+	const struct line_batch *batch = &search->kernel->batch;
+	const struct line_schedule *schedule = &search->kernel->schedule;
+	return (struct question){{graph->type,
+				  graph->length,
+				  graph->rows,
+				  graph->core.form,
+				  graph->core.length,
+				  graph->core.runs,
+				  graph->core.has_complex_r2r,
+				  graph->core.element_bytes,
+				  (double)batch->lines,
+				  batch->strided,
+				  batch->aligned,
+				  schedule->strand_count,
+				  schedule->waiting[0],
+				  schedule->waiting[1],
+				  schedule->peak[0],
+				  schedule->peak[1],
+				  search->model.traffic,
+				  search->model.function_cycles,
+				  search->model.multiprocessors,
+				  (double)search->shared_limit,
+				  search->most_levels,
+				  search->any}};
+}
+
+static void search_or_recall(struct search *search)
+{
+	static struct answer {
+		struct question question;
+		struct line_plan plan;
+	} answers[REMEMBERED_PLANS];
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	const struct question question = question_of(search);
+	struct answer *answer = &answers[hash_bytes(&question, sizeof question, 0) % REMEMBERED_PLANS];
+	bool is_known = true;
+	pthread_mutex_lock(&lock);
+	for (size_t i = 0; i < COUNT_OF(question.facts); i++)
+		is_known &= answer->question.facts[i] == question.facts[i];
+	search->best = is_known ? answer->plan : search->best;
+	pthread_mutex_unlock(&lock);
+	if (is_known)
+		return;
+	try_levels(search, 0, search->trial.length / search->kernel->graph.rows, search->kernel->graph.rows);
+	pthread_mutex_lock(&lock);
+	*answer = (struct answer){question, search->best};
+	pthread_mutex_unlock(&lock);
+}
+
 bool line_plan_choose(struct line_kernel *kernel, bool any)
 {
 	struct search search = {.kernel = kernel,
@@ -162,7 +221,7 @@ bool line_plan_choose(struct line_kernel *kernel, bool any)
 				.model = line_model_of(kernel),
 				.any = any};
 	search.most_levels = most_levels(&kernel->graph);
-	try_levels(&search, 0, search.trial.length / kernel->graph.rows, kernel->graph.rows);
+	search_or_recall(&search);
 	kernel->plan = search.best;
 	if (!kernel->batch.strided && kernel->batch.count == 1 && kernel->plan.blocks <= 3)
 		kernel->plan.lookahead = kernel->plan.lines * kernel->plan.blocks * search.model.multiprocessors / 4;

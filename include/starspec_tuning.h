@@ -71,7 +71,8 @@ int starspec_cache_get_stats(int worker, struct starspec_cache_stats *stats);
 int starspec_cache_print(FILE *stream);
 
 /**
- * Sets how hard FFTW looks for a fast plan. It applies to CPU plans made from now on.
+ * Sets how hard to look for a fast plan. It applies to FFTW's plans made from now on, and to operations and chains that
+ * a GPU has not yet been prepared for.
  * @param planner The effort.
  * @return 0, or a @ref errors "common error".
  */

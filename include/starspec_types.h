@@ -60,11 +60,11 @@ enum starspec_r2r_kind {
 	STARSPEC_DST4,	   /**< FFTW's RODFT11. */
 };
 
-/** How hard FFTW looks for a fast plan. */
+/** How hard FFTW looks for a fast plan, and how many ways to run a large transform a GPU times. */
 enum starspec_planner {
 	STARSPEC_PLANNER_ESTIMATE, /**< `FFTW_ESTIMATE`, the default, times nothing. */
-	STARSPEC_PLANNER_MEASURE,  /**< `FFTW_MEASURE` times some plans, on scratch arrays. */
-	STARSPEC_PLANNER_PATIENT   /**< `FFTW_PATIENT` times many more. */
+	STARSPEC_PLANNER_MEASURE,  /**< `FFTW_MEASURE` times some plans, on scratch arrays. A GPU times up to four. */
+	STARSPEC_PLANNER_PATIENT   /**< `FFTW_PATIENT` times many more. A GPU times all that it has. */
 };
 
 /** How elements lie in memory. Axis 0 comes first. */

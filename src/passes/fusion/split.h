@@ -1,4 +1,4 @@
-/* Cuts a transform into pieces that can join their neighbours: one axis each, and one field of a small batch. */
+/* Cuts a transform into pieces that can join their neighbours: one axis or plane each, and one field of a batch. */
 #ifndef STARSPEC_PASSES_FUSION_SPLIT_H
 #define STARSPEC_PASSES_FUSION_SPLIT_H
 

@@ -24,6 +24,13 @@ static double butterfly_work(unsigned radix)
 	return work;
 }
 
+static unsigned real_operations(const struct node *node)
+{
+	if (!type_is_complex(node->type))
+		return 1;
+	return node->op == NODE_MULTIPLY ? 4 : 2;
+}
+
 struct line_model line_model_of(const struct line_kernel *kernel)
 {
 	const struct line_graph *graph = &kernel->graph;
@@ -40,11 +47,7 @@ struct line_model line_model_of(const struct line_kernel *kernel)
 		if (node_traits[op].cost > COST_BASIC)
 			model.function_cycles += 0.7 * node_traits[op].cost * cycles;
 		else
-			model.plain_cycles += 2.4 *
-					      (!type_is_complex(value->node.type) ? 1
-					       : op == NODE_MULTIPLY		  ? 4
-										  : 2) *
-					      cycles;
+			model.plain_cycles += 2.4 * real_operations(&value->node) * cycles;
 	}
 	return model;
 }
@@ -89,7 +92,7 @@ static double segment_bytes(const struct line_kernel *kernel, const struct line_
 }
 
 /* At either end of a plane's transform, many small butterflies a thread on the inner axis are slow. */
-static double scatter(const struct line_plan *plan, unsigned level)
+static double inner_axis_penalty(const struct line_plan *plan, unsigned level)
 {
 	return line_level_is_outer(plan, level)
 		       ? 0
@@ -116,7 +119,7 @@ static double transfer_cycles(const struct line_model *model, const struct line_
 	double cache = kernel->graph.core.runs * exchanges * plan->length * size / CACHE_LINE +
 		       1.6 * model->traffic / fmin(segment, CACHE_LINE);
 	if (line_graph_is_plane(&kernel->graph) && !strided)
-		cache *= 1 + 1.6 * (scatter(plan, 0) + scatter(plan, plan->level_count - 1));
+		cache *= 1 + 1.6 * (inner_axis_penalty(plan, 0) + inner_axis_penalty(plan, plan->level_count - 1));
 	/* Among otherwise equal plans, those that load whole rows are a little faster. */
 	const bool loads_within_rows = line_graph_is_plane(&kernel->graph) && !line_level_is_outer(plan, 0);
 	return (loads_within_rows ? 0.915 : 0.91) * side_by_side(cache, memory);

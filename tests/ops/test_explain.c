@@ -269,6 +269,23 @@ CASE(a_missing_gpu_is_simulated_but_runs_nothing)
 	assert_refused(starspec_chain_warm_up(record.chain, &on_cuda), ENODEV, "worker");
 }
 
+CASE(a_factored_axis_is_noted_and_its_table_is_not)
+{
+	start_with(no_gpu);
+	const struct starspec_options record = new_chain();
+	const struct starspec_fft_spec lines = {.axes = 1};
+	starspec_array_t u = new_array(65536, 64, 0);
+	assert_ok(starspec_fft_forward(u, u, &lines, &record));
+	assert_ok(starspec_assign("u *= index(0)", ARGS(NAMED("u", u)), &record));
+	assert_ok(starspec_fft_backward(u, u, &lines, &record));
+	const char *text = told(&record, &on_cuda);
+	assert_says(text, "reads nothing; writes an intermediate\n");
+	assert_says(
+		text,
+		"(operation 1, 65536x64) has axis 0 factored into 512 x 128, on axes 0 and 2: the lines are long\n");
+	assert_omits(text, "the shapes differ");
+}
+
 CASE(a_missing_gpu_is_simulated_on_tiles)
 {
 	start_with(no_gpu);
@@ -446,6 +463,7 @@ int main(void)
 		ENTRY(chains_that_share_a_program_keep_their_own_names),
 		ENTRY(tiled_chains_keep_their_own_names_too),
 		ENTRY(a_missing_gpu_is_simulated_but_runs_nothing),
+		ENTRY(a_factored_axis_is_noted_and_its_table_is_not),
 		ENTRY(a_missing_gpu_is_simulated_on_tiles),
 		ENTRY(no_gpu_is_simulated_where_the_cpus_may_run_the_chain),
 		ENTRY(a_simulated_gpu_refuses_a_function_for_cpus_only),

@@ -17,7 +17,7 @@ const char *line_kernel_design(struct line_kernel *kernel, const struct step *st
 	if (!kernel->schedule.strand_count)
 		return "the fused step stores nothing";
 	if (!line_plan_choose(kernel, any_plan))
-		return "the lines that are live at once do not fit on chip";
+		return "the lines that are live at once, or their butterflies' registers, do not fit on chip";
 	return NULL;
 }
 

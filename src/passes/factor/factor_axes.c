@@ -12,6 +12,8 @@
 #include "passes/factor/roles.h"
 #include "passes/factor/twiddle.h"
 
+#include <stdio.h>
+
 /* Each length takes a walk over all the steps, so a limit keeps the time linear. */
 enum { MAX_LENGTHS = 8 };
 
@@ -104,6 +106,21 @@ static int add_digit_transforms(struct factoring *factoring, const struct bound_
 	return add_bound_transform(sequence, &rest);
 }
 
+/* The note accounts for the digits' shapes and for the table, whose loop is the only new step that reads nothing. */
+static void explain(const struct factoring *factoring, const struct step *transform, unsigned first)
+{
+	const struct digits *digits = &factoring->digits;
+	struct sequence *sequence = factoring->sequence;
+	char outcome[128];
+	(void)snprintf(outcome, sizeof outcome, "has axis %u factored into %zu x %zu, on axes %u and %u",
+		       digits->axis[INNER], digits->extent[INNER], digits->extent[OUTER], digits->axis[INNER],
+		       digits->axis[OUTER]);
+	note_step(factoring->context->notes, transform, outcome,
+		  digits->are_shared ? "the factors share kernels with the other axes" : "the lines are long");
+	for (unsigned i = first; i < sequence->step_count; i++)
+		sequence->steps[i].provenance.is_explained |= sequence->steps[i].access_count == 1;
+}
+
 static int add_transforms(struct factoring *factoring, unsigned index, const struct step *step)
 {
 	struct sequence *sequence = factoring->sequence;
@@ -129,6 +146,7 @@ static int add_transforms(struct factoring *factoring, unsigned index, const str
 	if (rest.transform.axes)
 		TRY(add_bound_transform(sequence, &rest));
 	inherit_from(sequence, first, step);
+	explain(factoring, step, first);
 	return 0;
 }
 

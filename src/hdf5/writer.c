@@ -31,15 +31,15 @@ static int add_attribute(const struct writer *writer, const char *name, enum sta
 int writer_open(struct writer *writer, const char *path)
 {
 	writer->driver = writer->file = writer->dataset = writer->type = H5I_INVALID_HID;
-	TRY(draft_open(&writer->draft, path));
-	writer->output = (struct output){.descriptor = writer->draft.descriptor};
+	TRY(partial_open(&writer->partial, path));
+	writer->output = (struct output){.descriptor = writer->partial.descriptor};
 	const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
 	int status = 0;
 	/* The structures of HDF5 1.10 are the first that all have checksums. With no dates, equal saves are equal. */
 	if (H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110) < 0 ||
 	    H5Pset_obj_track_times(creation, false) < 0 ||
 	    (writer->driver = driver_attach(access, &writer->output)) < 0 ||
-	    (writer->file = H5Fcreate(writer->draft.path, H5F_ACC_TRUNC, creation, access)) < 0)
+	    (writer->file = H5Fcreate(writer->partial.path, H5F_ACC_TRUNC, creation, access)) < 0)
 		status = hdf5_fail("cannot start the file");
 	HDF5_CLOSE(access, creation);
 	return status ? status : add_attribute(writer, FORMAT_ATTRIBUTE, STARSPEC_I32, &(int32_t){FORMAT_VERSION});
@@ -119,11 +119,11 @@ int writer_commit(struct writer *writer)
 	const herr_t closed = H5Fclose(writer->file);
 	writer->file = H5I_INVALID_HID;
 	TRY(with_output(writer, closed < 0 ? hdf5_fail("cannot finish the file") : 0));
-	return draft_commit(&writer->draft);
+	return partial_commit(&writer->partial);
 }
 
 void writer_close(struct writer *writer)
 {
 	HDF5_CLOSE(writer->dataset, writer->type, writer->file, writer->driver);
-	draft_close(&writer->draft);
+	partial_close(&writer->partial);
 }

@@ -3,12 +3,12 @@
 #define STARSPEC_HDF5_WRITER_H
 
 #include "hdf5/blocks.h"
-#include "hdf5/draft.h"
 #include "hdf5/driver.h"
+#include "hdf5/partial.h"
 
 /* It must not move while it is open. */
 struct writer {
-	struct draft draft;
+	struct partial_file partial;
 	struct output output;
 	hid_t driver, file;
 	hid_t dataset, type; /* of the latest array */

@@ -146,30 +146,30 @@ static int add_filter(struct sequence *sequence, const struct convolution *convo
 }
 
 /* On the long axis: `blocks` runs of count results each, from index first of out. */
-struct segment {
+struct section {
 	size_t first, count, blocks;
 };
 
-static void repeat_view(struct layout *layout, const struct convolution *convolution, struct segment segment)
+static void repeat_view(struct layout *layout, const struct convolution *convolution, struct section section)
 {
-	layout->shape[convolution->block_axis] = segment.blocks;
-	layout->stride[convolution->block_axis] = layout->stride[convolution->long_axis] * (ptrdiff_t)segment.count;
+	layout->shape[convolution->block_axis] = section.blocks;
+	layout->stride[convolution->block_axis] = layout->stride[convolution->long_axis] * (ptrdiff_t)section.count;
 }
 
-static int add_segment(struct sequence *sequence, const struct convolution *convolution, const struct access *response,
-		       struct segment segment)
+static int add_section(struct sequence *sequence, const struct convolution *convolution, const struct access *response,
+		       struct section section)
 {
 	struct access out = convolution->out;
 	struct access signal = convolution->signal;
-	if (segment.blocks > 1) {
-		repeat_view(&signal.layout, convolution, segment);
-		repeat_view(&out.layout, convolution, segment);
+	if (section.blocks > 1) {
+		repeat_view(&signal.layout, convolution, section);
+		repeat_view(&out.layout, convolution, section);
 	}
 	for (unsigned d = 0; d < DIMS; d++) {
 		if (!has_axis(convolution->axes, d))
 			continue;
-		size_t first = d == convolution->long_axis ? segment.first : 0;
-		size_t count = d == convolution->long_axis ? segment.count : out.layout.shape[d];
+		size_t first = d == convolution->long_axis ? section.first : 0;
+		size_t count = d == convolution->long_axis ? section.count : out.layout.shape[d];
 		size_t start = convolution->start[d] + first;
 		struct window window =
 			window_of(signal.layout.shape[d], convolution->kernel.layout.shape[d], start, count);
@@ -180,7 +180,7 @@ static int add_segment(struct sequence *sequence, const struct convolution *conv
 }
 
 /* The blocks that lie wholly inside the signal are one batch; the few at its ends go one by one. */
-static struct segment next_segment(const struct convolution *convolution, size_t first)
+static struct section next_section(const struct convolution *convolution, size_t first)
 {
 	unsigned axis = convolution->long_axis;
 	size_t extent = convolution->signal.layout.shape[axis];
@@ -190,9 +190,9 @@ static struct segment next_segment(const struct convolution *convolution, size_t
 	size_t left = convolution->out.layout.shape[axis] - first;
 	size_t inside = min_size(left, extent - start);
 	if (start >= history && inside >= hop)
-		return (struct segment){first, hop, convolution->block_axis == DIMS ? 1 : inside / hop};
+		return (struct section){first, hop, convolution->block_axis == DIMS ? 1 : inside / hop};
 	/* No block may start beyond the signal's end. */
-	return (struct segment){first, left <= hop ? left : min_size(hop, inside), 1};
+	return (struct section){first, left <= hop ? left : min_size(hop, inside), 1};
 }
 
 int add_convolution(struct sequence *sequence, const struct convolution *convolution)
@@ -200,14 +200,14 @@ int add_convolution(struct sequence *sequence, const struct convolution *convolu
 	struct access response;
 	TRY(add_response(sequence, convolution, &response));
 	if (convolution->long_axis == DIMS)
-		return add_segment(sequence, convolution, &response, (struct segment){0});
+		return add_section(sequence, convolution, &response, (struct section){0});
 	struct convolution blocked = *convolution;
 	if (access_overlap(&blocked.out, &blocked.signal))
 		TRY(add_snapshot(sequence, &blocked.signal));
 	for (size_t first = 0; first < blocked.out.layout.shape[blocked.long_axis];) {
-		struct segment segment = next_segment(&blocked, first);
-		TRY(add_segment(sequence, &blocked, &response, segment));
-		first += segment.count * segment.blocks;
+		struct section section = next_section(&blocked, first);
+		TRY(add_section(sequence, &blocked, &response, section));
+		first += section.count * section.blocks;
 	}
 	return 0;
 }

@@ -38,13 +38,13 @@ struct compatible_plan *compatible_plan_create(enum starspec_type in, enum stars
 					       const int *lengths, int sign)
 {
 	bool single = in == STARSPEC_F32 || in == STARSPEC_C64;
-	struct compatible_plan draft = {.direction = (enum starspec_direction)sign,
-					.real_type = single ? STARSPEC_F32 : STARSPEC_F64,
-					.real_size = single ? sizeof(float) : sizeof(double),
-					.rank = rank};
+	struct compatible_plan checked = {.direction = (enum starspec_direction)sign,
+					  .real_type = single ? STARSPEC_F32 : STARSPEC_F64,
+					  .real_size = single ? sizeof(float) : sizeof(double),
+					  .rank = rank};
 	if ((sign != STARSPEC_FORWARD && sign != STARSPEC_BACKWARD) ||
-	    !describe_side(&draft, &draft.sides[IN], in, out == draft.real_type, lengths) ||
-	    !describe_side(&draft, &draft.sides[OUT], out, in == draft.real_type, lengths))
+	    !describe_side(&checked, &checked.sides[IN], in, out == checked.real_type, lengths) ||
+	    !describe_side(&checked, &checked.sides[OUT], out, in == checked.real_type, lengths))
 		return NULL;
 	struct compatible_plan *plan = malloc(sizeof *plan);
 	/* These programs know nothing of starspec, so each plan keeps it running. */
@@ -52,7 +52,7 @@ struct compatible_plan *compatible_plan_create(enum starspec_type in, enum stars
 		free(plan);
 		return NULL;
 	}
-	*plan = draft;
+	*plan = checked;
 	return plan;
 }
 
@@ -69,15 +69,15 @@ void compatible_plan_destroy(struct compatible_plan *plan)
 static starspec_array_t view_of(const struct compatible_plan *plan, const struct side *side,
 				starpu_data_handle_t handle)
 {
-	starspec_array_t stages[4] = {NULL};
+	starspec_array_t views[4] = {NULL};
 	size_t reals = handle ? starpu_data_get_size(handle) / plan->real_size : 0;
-	bool failed = starspec_array_wrap(&stages[0], handle, plan->real_type, 1, &reals) ||
-		      starspec_array_slice(&stages[1], stages[0], 0, 0, (ptrdiff_t)side->reals, 1) ||
-		      starspec_array_reinterpret(&stages[2], stages[1], side->type) ||
-		      starspec_array_reshape(&stages[3], stages[2], plan->rank, side->shape);
+	bool failed = starspec_array_wrap(&views[0], handle, plan->real_type, 1, &reals) ||
+		      starspec_array_slice(&views[1], views[0], 0, 0, (ptrdiff_t)side->reals, 1) ||
+		      starspec_array_reinterpret(&views[2], views[1], side->type) ||
+		      starspec_array_reshape(&views[3], views[2], plan->rank, side->shape);
 	for (int i = 0; i < 3; i++)
-		(void)starspec_array_destroy(stages[i]);
-	return failed ? NULL : stages[3];
+		(void)starspec_array_destroy(views[i]);
+	return failed ? NULL : views[3];
 }
 
 static void keep_task(struct starpu_task *task, void *kept)

@@ -24,7 +24,7 @@ CASE(shifts_join_a_transform_on_both_sides)
 	assert_int_equal(sketch_uses('T', ACCESS_READ_WRITE), 0);
 }
 
-CASE(a_padded_bracket_is_three_rounds)
+CASE(a_padded_bracket_is_three_passes)
 {
 	complexes("abcdrD", EXTENTS(33, 32, 10));
 	complexes("S", EXTENTS(49, 48, 10));
@@ -41,7 +41,7 @@ CASE(a_padded_bracket_is_three_rounds)
 	assert_never_in_memory("DPQRTU");
 }
 
-CASE(a_navier_stokes_right_hand_side_is_five_rounds)
+CASE(a_navier_stokes_right_hand_side_is_five_passes)
 {
 	complexes("uvwpqrABC", EXTENTS(33, 64, 64));
 	reals("UVWPQRXYZ", EXTENTS(64, 64, 64));
@@ -134,8 +134,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ENTRY(a_kernels_transform_moves_out_of_the_way),
 		ENTRY(shifts_join_a_transform_on_both_sides),
-		ENTRY(a_padded_bracket_is_three_rounds),
-		ENTRY(a_navier_stokes_right_hand_side_is_five_rounds),
+		ENTRY(a_padded_bracket_is_three_passes),
+		ENTRY(a_navier_stokes_right_hand_side_is_five_passes),
 		ENTRY(cheap_small_producers_are_inlined_and_costly_ones_kept),
 		ENTRY(a_refused_length_stays_whole_and_its_scale_moves_to_a_loop),
 		ENTRY(long_sequences_fuse_throughout),

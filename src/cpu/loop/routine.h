@@ -70,7 +70,7 @@ enum { ROUTINE_MAX_CAPACITY = 2048 };
 
 /* On failure, there is nothing to free. */
 int routine_translate(struct routine *routine, const struct step *loop, const struct kernels *kernels);
-/* The last stage of translation. overwriter gives, for each stream, the one that stores to the same memory. */
+/* The end of translation. overwriter gives, for each stream, the one that stores to the same memory. */
 int routine_place_values(struct routine *routine, const struct step *loop, const uint32_t *overwriter);
 /* loop may differ from the translated one as struct step_runner allows. */
 void routine_run(const struct routine *routine, const struct step *loop, const struct frame *frame);

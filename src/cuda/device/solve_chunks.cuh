@@ -1,6 +1,6 @@
 /*
  * Takes a tridiagonal solve through its lines in chunks of ROWS rows. A block is one warp, with a line for each thread.
- * While it works on one chunk, the next is on its way into another stage of shared memory.
+ * While it works on one chunk, the next is on its way into another buffer of shared memory.
  */
 
 enum { OP_WARP = 32 };
@@ -25,7 +25,7 @@ DEVICE void op_start_copy(T *to, const char *from)
 #endif
 }
 
-/* Afterwards each thread sees the whole warp's copies, and none still reads the stage before. */
+/* Afterwards each thread sees the whole warp's copies, and none still reads the buffer before. */
 DEVICE void op_finish_copies()
 {
 #if __CUDA_ARCH__ >= 800
@@ -36,7 +36,7 @@ DEVICE void op_finish_copies()
 
 /*
  * Three ways in which an array's lines may lie. In each, the thread's own line is `start` bytes from the base, elements
- * are aligned to A bytes, and a chunk lies AT bytes into its stage.
+ * are aligned to A bytes, and a chunk lies AT bytes into its buffer.
  */
 
 /* Lines that are all the same one. */
@@ -45,15 +45,15 @@ struct op_common_lines {
 	char *base;
 	O start, stride;
 
-	DEVICE T &at(char *stage, u32 row) const
+	DEVICE T &at(char *buffer, u32 row) const
 	{
-		return ((T *)(stage + AT))[row];
+		return ((T *)(buffer + AT))[row];
 	}
 
-	DEVICE void fetch(char *stage, O first, u32 rows) const
+	DEVICE void fetch(char *buffer, O first, u32 rows) const
 	{
 		if (threadIdx.x < rows)
-			op_start_copy<T, A>(&at(stage, threadIdx.x),
+			op_start_copy<T, A>(&at(buffer, threadIdx.x),
 					    base + (start + (first + (O)threadIdx.x) * stride));
 	}
 };
@@ -64,18 +64,18 @@ struct op_parallel_lines {
 	char *base;
 	O start, stride;
 
-	DEVICE T &at(char *stage, u32 row) const
+	DEVICE T &at(char *buffer, u32 row) const
 	{
-		return ((T *)(stage + AT))[row * OP_WARP + threadIdx.x];
+		return ((T *)(buffer + AT))[row * OP_WARP + threadIdx.x];
 	}
 
-	DEVICE void fetch(char *stage, O first, u32 rows) const
+	DEVICE void fetch(char *buffer, O first, u32 rows) const
 	{
 		const char *from = base + (start + first * stride);
 #pragma unroll
 		for (u32 row = 0; row < ROWS; row++, from += stride)
 			if (row < rows)
-				op_start_copy<T, A>(&at(stage, row), from);
+				op_start_copy<T, A>(&at(buffer, row), from);
 	}
 
 	DEVICE void store(char *, O first, u32 rows, u32 lines, const T (&x)[ROWS]) const
@@ -94,12 +94,12 @@ struct op_serial_lines {
 	char *base;
 	O start, stride;
 
-	DEVICE T &at(char *stage, u32 row, u32 line = threadIdx.x) const
+	DEVICE T &at(char *buffer, u32 row, u32 line = threadIdx.x) const
 	{
-		return ((T *)(stage + AT))[line * (ROWS + 1) + row];
+		return ((T *)(buffer + AT))[line * (ROWS + 1) + row];
 	}
 
-	DEVICE void fetch(char *stage, O first, u32 rows) const
+	DEVICE void fetch(char *buffer, O first, u32 rows) const
 	{
 		const u32 row = threadIdx.x % ROWS;
 		const char *from = base + (first + (O)row) * stride;
@@ -108,16 +108,16 @@ struct op_serial_lines {
 			const u32 line = k * (OP_WARP / ROWS) + threadIdx.x / ROWS;
 			const O offset = __shfl_sync(~0U, start, line);
 			if (row < rows)
-				op_start_copy<T, A, (ROWS * sizeof(T) < 128)>(&at(stage, row, line), from + offset);
+				op_start_copy<T, A, (ROWS * sizeof(T) < 128)>(&at(buffer, row, line), from + offset);
 		}
 	}
 
-	DEVICE void store(char *stage, O first, u32 rows, u32 lines, const T (&x)[ROWS]) const
+	DEVICE void store(char *buffer, O first, u32 rows, u32 lines, const T (&x)[ROWS]) const
 	{
 		__syncwarp();
 #pragma unroll
 		for (u32 k = 0; k < ROWS; k++)
-			at(stage, k) = x[k];
+			at(buffer, k) = x[k];
 		__syncwarp();
 		const u32 row = threadIdx.x % ROWS;
 		char *to = base + (first + (O)row) * stride;
@@ -125,7 +125,7 @@ struct op_serial_lines {
 		for (u32 k = 0; k < ROWS; k++) {
 			const u32 line = k * (OP_WARP / ROWS) + threadIdx.x / ROWS;
 			const O offset = __shfl_sync(~0U, start, line);
-			const T value = at(stage, row, line);
+			const T value = at(buffer, row, line);
 			if (row < rows && line < lines)
 				op_store<T, A>(to + offset, value);
 		}
@@ -160,25 +160,25 @@ struct op_checkpoints {
  * reads the operands twice, but stores few rows. Only the first `lines` threads have a line of their own, of `end`
  * rows. Returns whether a pivot was 0.
  */
-template <class S, int ROWS, int STAGE_BYTES, class I, class Fetch, class Equation, class Result>
+template <class S, int ROWS, int BUFFER_BYTES, class I, class Fetch, class Equation, class Result>
 DEVICE bool op_solve(I end, u32 lines, op_checkpoints<S> saved, Fetch fetch, Equation equation, Result result)
 {
-	__shared__ uint4 stages[2][STAGE_BYTES / sizeof(uint4)];
+	__shared__ uint4 buffers[2][BUFFER_BYTES / sizeof(uint4)];
 	const bool has_line = threadIdx.x < lines;
 	const I last_chunk = (end - 1) / ROWS;
-	const auto stage_of = [&](I chunk) { return (char *)stages[chunk % 2]; };
+	const auto buffer_of = [&](I chunk) { return (char *)buffers[chunk % 2]; };
 	const auto rows_of = [&](I chunk) { return (u32)op_clamp(end - chunk * ROWS, (I)ROWS); };
 	S sweep;
 
-	fetch(stage_of(0), 0, rows_of(0));
+	fetch(buffer_of(0), 0, rows_of(0));
 	for (I chunk = 0; chunk < last_chunk; chunk++) {
 		op_finish_copies();
-		fetch(stage_of(chunk + 1), (chunk + 1) * ROWS, rows_of(chunk + 1));
+		fetch(buffer_of(chunk + 1), (chunk + 1) * ROWS, rows_of(chunk + 1));
 		if (has_line)
 			saved.put(chunk, sweep.row);
 #pragma unroll
 		for (u32 row = 0; row < ROWS; row++)
-			sweep.advance(equation(stage_of(chunk), chunk * ROWS, row), !row && !chunk);
+			sweep.advance(equation(buffer_of(chunk), chunk * ROWS, row), !row && !chunk);
 	}
 
 	typename S::eliminated before = sweep.row;
@@ -187,8 +187,8 @@ DEVICE bool op_solve(I end, u32 lines, op_checkpoints<S> saved, Fetch fetch, Equ
 		op_finish_copies();
 #pragma unroll 1
 		for (u32 row = 0; row < last_row; row++)
-			sweep.advance(equation(stage_of(last_chunk), last_chunk * ROWS, row), false);
-		sweep.close(equation(stage_of(last_chunk), last_chunk * ROWS, last_row));
+			sweep.advance(equation(buffer_of(last_chunk), last_chunk * ROWS, row), false);
+		sweep.close(equation(buffer_of(last_chunk), last_chunk * ROWS, last_row));
 	}
 
 	typename S::unknown next = {};
@@ -197,21 +197,21 @@ DEVICE bool op_solve(I end, u32 lines, op_checkpoints<S> saved, Fetch fetch, Equ
 		sweep.row = before;
 		op_finish_copies();
 		if (chunk)
-			fetch(stage_of(chunk - 1), first - ROWS, ROWS);
+			fetch(buffer_of(chunk - 1), first - ROWS, ROWS);
 		if (chunk && has_line)
 			before = saved.get(chunk - 1);
 		typename S::eliminated rows[ROWS];
 		typename S::unknown x[ROWS];
 #pragma unroll
 		for (u32 row = 0; row < ROWS; row++) {
-			sweep.eliminate(equation(stage_of(chunk), first, row), !row && !chunk,
+			sweep.eliminate(equation(buffer_of(chunk), first, row), !row && !chunk,
 					row + S::periodic < left);
 			rows[row] = sweep.row;
 		}
 #pragma unroll
 		for (int row = ROWS - 1; row >= 0; row--)
 			x[row] = next = sweep.substitute(rows[row], next, row + 1 < left);
-		result.store(stage_of(chunk), first, rows_of(chunk), lines, x);
+		result.store(buffer_of(chunk), first, rows_of(chunk), lines, x);
 	}
 	return has_line && sweep.failed;
 }

@@ -1,6 +1,6 @@
 /*
  * The schedule of a tridiagonal solve: a thread for each line, and a warp for each block. The kernel tells op_solve()
- * how to fetch a chunk of rows into a stage of shared memory, and how to work out an equation from there.
+ * how to fetch a chunk of rows into a buffer of shared memory, and how to work out an equation from there.
  */
 #include "cuda/loop/writer.h"
 
@@ -12,8 +12,8 @@ enum {
 	USUAL_ROWS = 8,
 	MOST_ROWS = 16,
 	CACHE_LINE_BYTES = 128,
-	USUAL_STAGE_BYTES = 9 << 10,
-	MAX_STAGE_BYTES = 20 << 10,
+	USUAL_BUFFER_BYTES = 9 << 10,
+	MAX_BUFFER_BYTES = 20 << 10,
 };
 
 /* As in solve_chunks.cuh. */
@@ -37,7 +37,7 @@ static size_t chunk_bytes(const struct writer *writer, const struct stream *stre
 }
 
 /* The body loads the others where it needs them. */
-static bool can_stage(const struct writer *writer, const struct stream *stream)
+static bool can_preload(const struct writer *writer, const struct stream *stream)
 {
 	const unsigned axis = line_axis(writer);
 	bool is_plain = stream->node->op == NODE_LOAD && stream->stride[axis] && !stream->shift[axis];
@@ -46,11 +46,11 @@ static bool can_stage(const struct writer *writer, const struct stream *stream)
 	return is_plain;
 }
 
-static size_t staged_bytes(const struct writer *writer, unsigned rows)
+static size_t preloaded_bytes(const struct writer *writer, unsigned rows)
 {
 	size_t bytes = 0;
 	for (const struct stream *stream = writer->space.streams; stream < result_stream(writer); stream++)
-		bytes += can_stage(writer, stream) ? chunk_bytes(writer, stream, rows) : 0;
+		bytes += can_preload(writer, stream) ? chunk_bytes(writer, stream, rows) : 0;
 	return bytes;
 }
 
@@ -64,7 +64,7 @@ static unsigned choose_rows(const struct writer *writer, enum starspec_type matr
 	/* A complex division is long, and so slow to compile. */
 	while (rows > LEAST_ROWS &&
 	       (type_is_complex(matrix) || rows / 2 >= length ||
-		staged_bytes(writer, (unsigned)rows) > (is_serial ? MAX_STAGE_BYTES : USUAL_STAGE_BYTES)))
+		preloaded_bytes(writer, (unsigned)rows) > (is_serial ? MAX_BUFFER_BYTES : USUAL_BUFFER_BYTES)))
 		rows /= 2;
 	return (unsigned)rows;
 }
@@ -84,35 +84,35 @@ static void put_lines(struct writer *writer, const struct stream *stream, unsign
 		    .text);
 }
 
-/* Gives the size of a stage. The result passes through the room that the operands have left. */
+/* Gives the size of a buffer. The result passes through the room that the operands have left. */
 static size_t put_fetch(struct writer *writer, unsigned rows)
 {
 	const struct stream *streams = writer->space.streams, *result = result_stream(writer);
 	size_t bytes = 0;
 	for (unsigned i = 0; i < writer->space.stream_count; i++) {
 		const size_t more = chunk_bytes(writer, &streams[i], rows);
-		writer->preloaded[i] = can_stage(writer, &streams[i]) && bytes + more <= MAX_STAGE_BYTES;
+		writer->preloaded[i] = can_preload(writer, &streams[i]) && bytes + more <= MAX_BUFFER_BYTES;
 		if (!writer->preloaded[i])
 			continue;
 		put_lines(writer, &streams[i], rows, bytes);
 		bytes += more;
 	}
 	put_lines(writer, result, rows, 0);
-	put(writer, "const auto fetch = [&](char *stage, op_index first, u32 rows) {\n");
+	put(writer, "const auto fetch = [&](char *buffer, op_index first, u32 rows) {\n");
 	for (unsigned i = 0; i < writer->space.stream_count; i++)
 		if (writer->preloaded[i])
-			put(writer, "lines%u.fetch(stage, first, rows);\n", i);
+			put(writer, "lines%u.fetch(buffer, first, rows);\n", i);
 	put(writer, "};\n");
 	return max_size(bytes, chunk_bytes(writer, result, rows));
 }
 
 static void put_equation(struct writer *writer)
 {
-	put(writer, "const auto equation = [&](char *stage, op_index start, u32 row) {\n");
+	put(writer, "const auto equation = [&](char *buffer, op_index start, u32 row) {\n");
 	put(writer, "const op_index first = start + row;\n");
 	for (unsigned i = 0; i < writer->space.stream_count; i++)
 		if (writer->preloaded[i])
-			put(writer, "const auto %s = lines%u.at(stage, row);\n",
+			put(writer, "const auto %s = lines%u.at(buffer, row);\n",
 			    value_name(writer, writer->space.streams[i].node, 0, 0).text, i);
 	put_line_body(writer, 1);
 	put(writer, "return op_line::equation{");
@@ -176,12 +176,12 @@ void schedule_solve(struct writer *writer, size_t *work_bytes)
 	put(writer, "const op_index i%d_%u = 0;\nop_index number = line;\n", LINE_GROUP, axis);
 	put_indices(writer, "number", ~(1U << axis), LINE_GROUP);
 	put_steady_nodes(writer, axis);
-	const size_t stage_bytes = put_fetch(writer, rows);
+	const size_t buffer_bytes = put_fetch(writer, rows);
 	put_equation(writer);
 	put_checkpoints(writer, matrix, (length - 1) / rows * lines, work_bytes);
 	put(writer,
 	    "const bool failed = op_solve<op_line, %u, %zu>(end, op_clamp(lines - before, (op_index)OP_WARP), saved, "
 	    "fetch, equation, lines%u);\n",
-	    rows, stage_bytes, writer->space.stream_count - 1);
+	    rows, buffer_bytes, writer->space.stream_count - 1);
 	put_report(writer);
 }

@@ -17,17 +17,17 @@
 enum { LEAST_LINES = 32, TABLE_STEPS = 3 };
 
 /* A sequence with convolutions, and the slots of their padded lines. */
-struct draft {
+struct expansion {
 	struct sequence sequence;
 	uint32_t *padded;
 	unsigned padded_count;
 };
 
-static void draft_free(struct draft *draft)
+static void expansion_free(struct expansion *expansion)
 {
-	sequence_free(&draft->sequence);
-	free(draft->padded);
-	*draft = (struct draft){0};
+	sequence_free(&expansion->sequence);
+	free(expansion->padded);
+	*expansion = (struct expansion){0};
 }
 
 static bool repays_tables(const struct backend *backend, const struct step *step, unsigned axis)
@@ -48,15 +48,15 @@ static unsigned next_piece(const struct transform *rest, unsigned primes)
 	return kept ? kept : inner ? one_inner : rest->halved;
 }
 
-static int add_convolution(struct draft *draft, const struct bound_transform *lines)
+static int add_convolution(struct expansion *expansion, const struct bound_transform *lines)
 {
-	TRY(grow(&draft->padded, draft->padded_count, sizeof *draft->padded));
-	return add_bluestein(&draft->sequence, lines, &draft->padded[draft->padded_count++]);
+	TRY(grow(&expansion->padded, expansion->padded_count, sizeof *expansion->padded));
+	return add_bluestein(&expansion->sequence, lines, &expansion->padded[expansion->padded_count++]);
 }
 
-static int expand(struct draft *draft, const struct step *step, unsigned primes)
+static int expand(struct expansion *expansion, const struct step *step, unsigned primes)
 {
-	struct sequence *sequence = &draft->sequence;
+	struct sequence *sequence = &expansion->sequence;
 	struct bound_transform rest = step_bound_transform(step);
 	struct access between = step->accesses[transform_spectrum_side(&step->transform)];
 	const bool has_place = (between.mode & ACCESS_WRITE) || access_overlap(&between, &step->accesses[SIDE_OUT]);
@@ -65,7 +65,7 @@ static int expand(struct draft *draft, const struct step *step, unsigned primes)
 	while (rest.transform.axes) {
 		const unsigned first = sequence->step_count, axes = next_piece(&rest.transform, primes);
 		const struct bound_transform piece = transform_split(&rest, axes, &between);
-		TRY(axes & primes ? add_convolution(draft, &piece) : add_bound_transform(sequence, &piece));
+		TRY(axes & primes ? add_convolution(expansion, &piece) : add_bound_transform(sequence, &piece));
 		inherit_from(sequence, first, step);
 		for (unsigned i = first; i < sequence->step_count; i++)
 			sequence->steps[i].provenance.is_explained |= (axes & primes) != 0;
@@ -73,25 +73,25 @@ static int expand(struct draft *draft, const struct step *step, unsigned primes)
 	return 0;
 }
 
-static bool uses_padded_lines(const struct draft *draft, const struct step *step)
+static bool uses_padded_lines(const struct expansion *expansion, const struct step *step)
 {
 	const struct access *access;
 	for (unsigned i = 0; (access = step_access(step, i)); i++)
-		for (unsigned k = 0; k < draft->padded_count; k++)
-			if (access->slot == draft->padded[k])
+		for (unsigned k = 0; k < expansion->padded_count; k++)
+			if (access->slot == expansion->padded[k])
 				return true;
 	return false;
 }
 
 /* In memory, padded lines would take twice the data's room and several passes. Only fusing a copy can tell. */
-static int try_draft(const struct draft *draft, const struct backend *backend, bool *fuses)
+static int try_expansion(const struct expansion *expansion, const struct backend *backend, bool *fuses)
 {
 	struct sequence copy;
-	TRY(sequence_copy(&copy, &draft->sequence));
+	TRY(sequence_copy(&copy, &expansion->sequence));
 	const int status = fuse_transforms(&copy, &(struct pass_context){.backend = backend, .fusion = true});
 	*fuses = !status;
 	for (unsigned i = 0; i < copy.step_count && *fuses; i++)
-		*fuses = !uses_padded_lines(draft, &copy.steps[i]);
+		*fuses = !uses_padded_lines(expansion, &copy.steps[i]);
 	sequence_free(&copy);
 	return status;
 }
@@ -100,14 +100,14 @@ static int try_draft(const struct draft *draft, const struct backend *backend, b
 static int try_axis(const struct sequence *sequence, const struct backend *backend, const struct step *step,
 		    unsigned axis, bool *fuses)
 {
-	struct draft draft = {0};
-	TRY(sequence_copy_slots(&draft.sequence, sequence));
+	struct expansion expansion = {0};
+	TRY(sequence_copy_slots(&expansion.sequence, sequence));
 	/* The result's readers are left out, so it would be dead in a temporary. */
-	draft.sequence.slots[step->accesses[SIDE_OUT].slot].kind = SLOT_DATA;
-	int status = expand(&draft, step, 1U << axis);
+	expansion.sequence.slots[step->accesses[SIDE_OUT].slot].kind = SLOT_DATA;
+	int status = expand(&expansion, step, 1U << axis);
 	if (!status)
-		status = try_draft(&draft, backend, fuses);
-	draft_free(&draft);
+		status = try_expansion(&expansion, backend, fuses);
+	expansion_free(&expansion);
 	return status;
 }
 
@@ -184,45 +184,45 @@ static int free_producers(struct sequence *sequence, const struct pass_context *
 	return status;
 }
 
-static int expand_all(struct draft *draft, const unsigned *primes)
+static int expand_all(struct expansion *expansion, const unsigned *primes)
 {
-	struct sequence old = sequence_take_steps(&draft->sequence);
+	struct sequence old = sequence_take_steps(&expansion->sequence);
 	int status = 0;
 	for (unsigned i = 0; i < old.step_count && !status; i++)
-		status = primes[i] ? expand(draft, &old.steps[i], primes[i])
-				   : sequence_add_step(&draft->sequence, &old.steps[i]);
+		status = primes[i] ? expand(expansion, &old.steps[i], primes[i])
+				   : sequence_add_step(&expansion->sequence, &old.steps[i]);
 	sequence_free(&old);
 	return status;
 }
 
 /* An inlined loop can keep a convolution from fusing, for example if it reads the result's memory in another order. */
-static int write_draft(struct draft *draft, const struct sequence *sequence, const struct pass_context *context,
-		       const unsigned *primes)
+static int write_expansion(struct expansion *expansion, const struct sequence *sequence,
+			   const struct pass_context *context, const unsigned *primes)
 {
 	bool fuses;
-	TRY(sequence_copy(&draft->sequence, sequence));
-	TRY(free_producers(&draft->sequence, context, primes));
-	TRY(expand_all(draft, primes));
-	TRY(inline_producers(&draft->sequence, context));
-	TRY(drop_dead_steps(&draft->sequence, context));
-	TRY(try_draft(draft, context->backend, &fuses));
+	TRY(sequence_copy(&expansion->sequence, sequence));
+	TRY(free_producers(&expansion->sequence, context, primes));
+	TRY(expand_all(expansion, primes));
+	TRY(inline_producers(&expansion->sequence, context));
+	TRY(drop_dead_steps(&expansion->sequence, context));
+	TRY(try_expansion(expansion, context->backend, &fuses));
 	if (fuses)
 		return 0;
-	draft_free(draft);
-	TRY(sequence_copy(&draft->sequence, sequence));
-	return expand_all(draft, primes);
+	expansion_free(expansion);
+	TRY(sequence_copy(&expansion->sequence, sequence));
+	return expand_all(expansion, primes);
 }
 
 static int rewrite(struct sequence *sequence, const struct pass_context *context, const unsigned *primes)
 {
-	struct draft draft = {0};
-	const int status = write_draft(&draft, sequence, context, primes);
+	struct expansion expansion = {0};
+	const int status = write_expansion(&expansion, sequence, context, primes);
 	if (!status) {
 		const struct sequence old = *sequence;
-		*sequence = draft.sequence;
-		draft.sequence = old;
+		*sequence = expansion.sequence;
+		expansion.sequence = old;
 	}
-	draft_free(&draft);
+	expansion_free(&expansion);
 	return status;
 }
 

@@ -206,7 +206,7 @@ static int submit(struct bound_plan *bound, uint32_t where)
 }
 
 /* A warm-up blocks, so it cannot hold the lock that guards the pool. Its own handles never get any memory. */
-static int rehearse(struct bound_plan *bound, enum action action, uint32_t where, const struct description *description)
+static int dry_run(struct bound_plan *bound, enum action action, uint32_t where, const struct description *description)
 {
 	int status = 0;
 	for (size_t i = 0; i < bound->plan->buffer_count && !status; i++)
@@ -226,7 +226,7 @@ static int perform(struct bound_plan *bound, enum action action, uint32_t where,
 {
 	int status = find_plan(bound, where, bound->options->name);
 	if (!status)
-		status = action == ACTION_SUBMIT ? submit(bound, where) : rehearse(bound, action, where, description);
+		status = action == ACTION_SUBMIT ? submit(bound, where) : dry_run(bound, action, where, description);
 	tiled_plan_release(bound->plan);
 	residence_free(&bound->streaming.residence);
 	free(bound->buffers);

@@ -1,4 +1,4 @@
-#include "hdf5/draft.h"
+#include "hdf5/partial.h"
 
 #include "hdf5/error.h"
 
@@ -19,19 +19,19 @@ enum { MAX_STEM = 200 };
 enum { MAX_LINKS = 64 };
 
 /* Not mkstemp(), which would ignore the umask. */
-static int create(struct draft *draft)
+static int create(struct partial_file *partial)
 {
-	const char *slash = strrchr(draft->destination, '/');
-	const char *name = slash ? slash + 1 : draft->destination;
-	const int kept = (int)(name - draft->destination) + (int)strnlen(name, MAX_STEM);
+	const char *slash = strrchr(partial->destination, '/');
+	const char *name = slash ? slash + 1 : partial->destination;
+	const int kept = (int)(name - partial->destination) + (int)strnlen(name, MAX_STEM);
 	uint64_t suffix;
 	char *path;
 	if (getentropy(&suffix, sizeof suffix) ||
-	    asprintf(&path, "%.*s.partial-%016" PRIx64, kept, draft->destination, suffix) < 0)
+	    asprintf(&path, "%.*s.partial-%016" PRIx64, kept, partial->destination, suffix) < 0)
 		return system_fail("cannot name a temporary file");
-	draft->descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (draft->descriptor >= 0) {
-		draft->path = path;
+	partial->descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (partial->descriptor >= 0) {
+		partial->path = path;
 		return 0;
 	}
 	const int status = system_fail("cannot create a file in its folder");
@@ -56,10 +56,10 @@ static char *follow_links(const char *start)
 	return path;
 }
 
-int draft_open(struct draft *draft, const char *destination)
+int partial_open(struct partial_file *partial, const char *destination)
 {
 	struct stat old;
-	*draft = (struct draft){.descriptor = -1};
+	*partial = (struct partial_file){.descriptor = -1};
 	const bool exists = !stat(destination, &old);
 	if (!exists && errno != ENOENT)
 		return system_fail("cannot reach the file");
@@ -68,11 +68,11 @@ int draft_open(struct draft *draft, const char *destination)
 	if (exists && access(destination, W_OK))
 		return system_fail("cannot replace the file");
 	/* A symbolic link stays, and its target is replaced. */
-	draft->destination = follow_links(destination);
-	if (!draft->destination)
+	partial->destination = follow_links(destination);
+	if (!partial->destination)
 		return system_fail("cannot reach the file");
-	TRY(create(draft));
-	if (exists && fchmod(draft->descriptor, old.st_mode & 0777))
+	TRY(create(partial));
+	if (exists && fchmod(partial->descriptor, old.st_mode & 0777))
 		return system_fail("cannot keep the file's permissions");
 	return 0;
 }
@@ -87,24 +87,24 @@ static void sync_folder(char *path)
 	(void)close(folder);
 }
 
-int draft_commit(struct draft *draft)
+int partial_commit(struct partial_file *partial)
 {
-	if (fsync(draft->descriptor))
+	if (fsync(partial->descriptor))
 		return system_fail("cannot write the file");
-	if (rename(draft->path, draft->destination))
+	if (rename(partial->path, partial->destination))
 		return system_fail("cannot replace the file");
-	sync_folder(draft->path);
-	free(draft->path);
-	draft->path = NULL;
+	sync_folder(partial->path);
+	free(partial->path);
+	partial->path = NULL;
 	return 0;
 }
 
-void draft_close(struct draft *draft)
+void partial_close(struct partial_file *partial)
 {
-	if (draft->descriptor >= 0)
-		(void)close(draft->descriptor);
-	if (draft->path)
-		(void)unlink(draft->path);
-	free(draft->path);
-	free(draft->destination);
+	if (partial->descriptor >= 0)
+		(void)close(partial->descriptor);
+	if (partial->path)
+		(void)unlink(partial->path);
+	free(partial->path);
+	free(partial->destination);
 }

@@ -1,4 +1,5 @@
 /* What the library tells of its plans: starspec_chain_print(), and the dumps of passes. */
+#include "base/machine.h"
 #include "ops/chain.h"
 
 #undef fail
@@ -286,6 +287,20 @@ CASE(a_factored_axis_is_noted_and_its_table_is_not)
 	assert_omits(text, "the shapes differ");
 }
 
+CASE(a_large_transform_on_a_cpu_needs_only_a_few_caches_of_scratch)
+{
+	start_with(no_gpu);
+	const size_t shapes[][2] = {{4096, 4096}, {1000, 15000}, {1 << 24, 1}};
+	machine.l2_bytes = 2 << 20;
+	for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+		const struct starspec_options record = new_chain();
+		starspec_array_t in = new_array(shapes[i][0], shapes[i][1], 0),
+				 out = new_array(shapes[i][0], shapes[i][1], 0);
+		assert_ok(starspec_fft_forward(out, in, NULL, &record));
+		assert_in_range(number_after(told(&record, NULL), "scratch bytes: "), 1, 6 * machine.l2_bytes);
+	}
+}
+
 CASE(a_missing_gpu_is_simulated_on_tiles)
 {
 	start_with(no_gpu);
@@ -464,6 +479,7 @@ int main(void)
 		ENTRY(tiled_chains_keep_their_own_names_too),
 		ENTRY(a_missing_gpu_is_simulated_but_runs_nothing),
 		ENTRY(a_factored_axis_is_noted_and_its_table_is_not),
+		ENTRY(a_large_transform_on_a_cpu_needs_only_a_few_caches_of_scratch),
 		ENTRY(a_missing_gpu_is_simulated_on_tiles),
 		ENTRY(no_gpu_is_simulated_where_the_cpus_may_run_the_chain),
 		ENTRY(a_simulated_gpu_refuses_a_function_for_cpus_only),

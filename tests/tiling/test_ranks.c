@@ -139,6 +139,17 @@ static void random_distributions_fit_together(void **state)
 	assert_true(sent > 0);
 }
 
+/* Each of two exchanges is among the 32 ranks of one row or column, and sends to and receives from the others. */
+static void one_of_many_ranks_plans_only_its_own_pieces(void **state)
+{
+	(void)state;
+	struct tiled_plan *plan = plan_as(
+		&(struct transform_case){CUBE(4096), {0, 128, 128}, {128, 128}, 1024, .shares_memory = true}, 341);
+	assert_int_equal(plan->transfer_count, 2 * 2 * 31);
+	assert_in_range(plan->task_count, 3, 6);
+	tiled_plan_release(plan);
+}
+
 static void like_tasks_share_a_program(void **state)
 {
 	(void)state;
@@ -154,6 +165,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(ranks_send_only_what_an_exchange_needs),
 					   cmocka_unit_test(random_distributions_fit_together),
+					   cmocka_unit_test(one_of_many_ranks_plans_only_its_own_pieces),
 					   cmocka_unit_test(like_tasks_share_a_program)};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);
 }

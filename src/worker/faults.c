@@ -58,7 +58,7 @@ int faults_check(struct worker *worker, struct datum *const *outputs, unsigned c
 }
 
 #if HAVE_EPILOGUE
-/* StarPU calls it on the worker's thread, before it releases the tasks that wait for this one. */
+/* StarPU calls it before it releases the tasks that wait for this one, on any thread if the task's end was held up. */
 static void end_task(void *arg)
 {
 	const struct check check = *(struct check *)arg;
@@ -70,13 +70,22 @@ static void end_task(void *arg)
 		check.epilogue(check.epilogue_arg);
 }
 
+/* StarPU releases a task's data before its epilogue, so only a dependency keeps a reader from missing the mark. */
+static bool orders_readers(const struct starpu_task *task, struct datum *const *outputs, unsigned count)
+{
+	for (unsigned i = 0; i < count; i++)
+		if (!starpu_data_get_sequential_consistency_flag(outputs[i]->handle))
+			return false;
+	return task->sequential_consistency;
+}
+
 /* A graph is captured for each record that a chain meets, so the lowest free one is taken. */
 int faults_watch(struct worker *worker, struct starpu_task *task, struct datum *const *outputs, unsigned count,
 		 struct fault **record)
 {
 	const unsigned number = (unsigned)__builtin_ctz(~(worker->lent_faults | 1));
 	*record = NULL;
-	if (!worker->driver->afterwards || number >= GPU_FAULT_RECORDS)
+	if (!worker->driver->afterwards || number >= GPU_FAULT_RECORDS || !orders_readers(task, outputs, count))
 		return 0;
 	struct check *check = new_check(worker, worker->fault + number, outputs, count);
 	if (!check)

@@ -17,8 +17,8 @@ struct worker {
 	int id, device;
 	bool is_too_old; /* a GPU that the toolkit has dropped: it serves hooks, but runs none of our operations */
 	void *stream;
-	struct fault *fault;  /* on a GPU, the first of its records */
-	unsigned lent_faults; /* a bit for each of those that a task has */
+	struct fault *fault;	 /* on a GPU, the first of its records */
+	atomic_uint lent_faults; /* a bit for each of those that a task has */
 	struct plan_cache cache;
 	struct lru graphs;
 	struct starpu_task *task; /* the library's own that it is running, or NULL */

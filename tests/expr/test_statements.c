@@ -212,6 +212,29 @@ static void expect_refusal(const char *text, const struct starspec_arg *args, in
 		fail_msg("%.80s: expected \"%s\", and the last error is \"%s\"", text, message, starspec_last_error());
 }
 
+/* A program may have bound any of these names before it was a function's. */
+static void a_functions_name_may_be_an_arrays_or_a_scalars(void **state)
+{
+	(void)state;
+	static const char *const names[] = {"mean",   "norm",	  "argmin", "argmax", "cumsum", "bincount", "uniform",
+					    "normal", "sinh",	  "cosh",   "asin",   "acos",	"atan",	    "asinh",
+					    "acosh",  "atanh",	  "expm1",  "log1p",  "log2",	"log10",    "erf",
+					    "erfc",   "hypot",	  "ceil",   "round",  "trunc",	"sign",	    "copysign",
+					    "isnan",  "isfinite", "j0",	    "j1"};
+	for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+		starspec_array_t u = sample(STARSPEC_F64, SHAPE(2), VALUES(1, 2));
+		const struct starspec_arg array[] = {{.name = names[i], .array = u}, {0}};
+		const struct starspec_arg scalar[] = {{.name = "u", .array = u}, {.name = names[i], .value = 3}, {0}};
+		char text[64];
+		(void)snprintf(text, sizeof text, "%s += 10*%s[1]", names[i], names[i]);
+		assert_ok(starspec_assign(text, array, &on_cpu));
+		(void)snprintf(text, sizeof text, "u *= %s", names[i]);
+		assert_ok(starspec_assign(text, scalar, &on_cpu));
+		expect_values(names[i], u, VALUES(63, 36));
+		destroy_samples();
+	}
+}
+
 static void errors_give_the_place_and_the_cause(void **state)
 {
 	(void)state;
@@ -341,6 +364,7 @@ int main(void)
 		ON_EACH_WORKER(gathers),
 		ON_EACH_WORKER(reductions),
 		ON_EACH_WORKER(a_bad_index_fails_the_task),
+		cmocka_unit_test(a_functions_name_may_be_an_arrays_or_a_scalars),
 		cmocka_unit_test(errors_give_the_place_and_the_cause),
 		cmocka_unit_test(the_text_may_fill_its_limit),
 		cmocka_unit_test(more_reads_and_scalars_than_a_pass_holds),

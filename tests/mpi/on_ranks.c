@@ -273,6 +273,28 @@ static void a_failed_task_reaches_all(void **state)
 	assert_ok(starspec_array_destroy(total));
 }
 
+static void an_operators_fault_reaches_all(void **state)
+{
+	(void)state;
+	starspec_array_t u = ramp(NULL), d = ramp(NULL), bins = array_of(STARSPEC_C128, 1, cube, NULL);
+	const struct starspec_arg args[] = {
+		{.name = "u", .array = u}, {.name = "d", .array = d}, {.name = "e", .array = bins}, {0}};
+	double complex all[N * N * N];
+	/* Only the last slab's index is out of range. */
+	assert_ok(starspec_assign("e = bincount(index(2) + 1, u)", args, NULL));
+	assert_refused(starspec_array_read(bins, all), ERANGE, "bincount(): an index is out of range");
+	assert_refused(starspec_mpi_wait(MPI_COMM_WORLD), ERANGE, "out of range");
+
+	/* The lines cross all the ranks, and one of them starts with a zero. */
+	assert_ok(starspec_assign("d = index(0) == 2 && index(1) == 5 ? 0 : 1 + index(2)**2 * 9", args, NULL));
+	assert_ok(starspec_assign("u = 1", args, NULL));
+	assert_ok(starspec_tridiagonal_solve(u, u, d, u, u, &(struct starspec_tridiagonal_spec){.axis = 2}, NULL));
+	assert_refused(starspec_array_read(u, all), EDOM, "zero pivot on the line (2, 5, :)");
+	assert_refused(starspec_mpi_wait(MPI_COMM_WORLD), EDOM, "zero pivot");
+	destroy_arrays(u, d);
+	assert_ok(starspec_array_destroy(bins));
+}
+
 static void ask_for_no_worker(struct starpu_task *task, void *arg)
 {
 	(void)arg;
@@ -338,6 +360,7 @@ int main(int argc, char **argv)
 					   cmocka_unit_test(tags_are_used_again),
 					   cmocka_unit_test(one_ranks_bad_argument_reaches_all),
 					   cmocka_unit_test(a_failed_task_reaches_all),
+					   cmocka_unit_test(an_operators_fault_reaches_all),
 					   cmocka_unit_test(a_task_that_starpu_refuses_reaches_all),
 					   cmocka_unit_test(one_ranks_bad_recording_reaches_all),
 					   cmocka_unit_test(ranks_split_into_communicators),

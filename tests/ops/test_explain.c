@@ -292,7 +292,7 @@ CASE(a_large_transform_on_a_cpu_needs_only_a_few_caches_of_scratch)
 	start_with(no_gpu);
 	const size_t shapes[][2] = {{4096, 4096}, {1000, 15000}, {1 << 24, 1}};
 	machine.l2_bytes = 2 << 20;
-	for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+	for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
 		const struct starspec_options record = new_chain();
 		starspec_array_t in = new_array(shapes[i][0], shapes[i][1], 0),
 				 out = new_array(shapes[i][0], shapes[i][1], 0);

@@ -221,6 +221,47 @@ static void a_zero_pivot_fails_its_own_task_alone(void **state)
 	destroy_samples();
 }
 
+/* The index that is out of range reads 0, which then is a pivot. */
+static void a_zero_pivot_does_not_hide_its_cause(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+	struct starspec_options recording = *options;
+	starspec_array_t diagonal, x = sample(STARSPEC_F64, SHAPE(3), VALUES(1, 1, 1)), one = constant(1);
+	assert_ok(starspec_chain_create(&recording.chain));
+	assert_ok(starspec_chain_temporary(&diagonal, recording.chain, STARSPEC_F64, SHAPE(3), NULL));
+	const struct starspec_arg args[] = {{.name = "x", .array = x}, {.name = "d", .array = diagonal}, {0}};
+	assert_ok(starspec_assign("d = 4*take(x, 0, index(0) - 1)", args, &recording));
+	assert_ok(starspec_tridiagonal_solve(x, one, diagonal, one, x, NULL, &recording));
+	assert_ok(starspec_chain_submit(recording.chain, options));
+	assert_refused(starspec_wait(), ERANGE, "take(): an index is out of range");
+	assert_ok(starspec_chain_destroy(recording.chain));
+	destroy_samples();
+}
+
+/* A GPU replays a chain of this many kernels from a graph, from its fourth run on. */
+static void a_repeated_chain_reports_each_zero_pivot(void **state)
+{
+	enum { SOLVES = 8, RUNS = 12 };
+	const struct starspec_options *options = options_of(state);
+	struct starspec_options recording = *options;
+	starspec_array_t x = sample(STARSPEC_F64, SHAPE(2), NULL), diagonal = constant(2), zero = constant(0);
+	const struct starspec_arg args[] = {{.name = "x", .array = x}, {.name = "d", .array = diagonal}, {0}};
+	assert_ok(starspec_chain_create(&recording.chain));
+	assert_ok(starspec_assign("x = 512 + 256*index(0)", args, &recording));
+	for (unsigned i = 0; i < SOLVES; i++)
+		assert_ok(starspec_tridiagonal_solve(x, zero, diagonal, zero, x, NULL, &recording));
+	for (unsigned run = 0; run < RUNS; run++) {
+		const bool is_singular = run % 5 == 4;
+		assert_ok(starspec_assign(is_singular ? "d = 0" : "d = 2", args, options));
+		assert_ok(starspec_chain_submit(recording.chain, options));
+		assert_int_equal(starspec_wait(), is_singular ? -EDOM : 0);
+		if (!is_singular)
+			expect_values("x", x, VALUES(2, 3));
+	}
+	assert_ok(starspec_chain_destroy(recording.chain));
+	destroy_samples();
+}
+
 static void a_computed_diagonal_is_not_stored(void **state)
 {
 	enum { N = 40, COUNT = N * N * N };
@@ -299,6 +340,8 @@ int main(void)
 					   ON_EACH_WORKER(pivots_may_have_any_size),
 					   ON_EACH_WORKER(a_zero_pivot_names_its_line),
 					   ON_EACH_WORKER(a_zero_pivot_fails_its_own_task_alone),
+					   ON_EACH_WORKER(a_zero_pivot_does_not_hide_its_cause),
+					   ON_EACH_WORKER(a_repeated_chain_reports_each_zero_pivot),
 					   ON_EACH_WORKER(a_computed_diagonal_is_not_stored),
 					   cmocka_unit_test(few_long_lines_stay_together),
 					   cmocka_unit_test(bad_arguments_change_nothing)};

@@ -134,11 +134,12 @@ static void put_checkpoints(struct writer *writer, enum starspec_type matrix, si
 	put(writer, "};\n");
 }
 
+/* An earlier fault stays, as on a CPU, since it may be what made the pivot zero. */
 static void put_report(struct writer *writer)
 {
 	const struct step *step = writer->step;
 	size_t stride[DIMS];
-	put(writer, "if (failed) {\nop_fault *fault = (op_fault *)%s;\n",
+	put(writer, "op_fault *fault = (op_fault *)%s;\nif (failed && !fault->kind) {\n",
 	    parameter_error_flag(&writer->parameters).text);
 	for (unsigned d = 0; d < DIMS; d++) {
 		stride[d] = d ? stride[d - 1] * step->shape[d - 1] : 1;

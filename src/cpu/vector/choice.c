@@ -63,7 +63,7 @@ static bool has_wide_rows(const struct access *side, unsigned axis, size_t lanes
 }
 
 /* FFTW is at its best on contiguous lines in the cache, most of all where a length is mainly twos. */
-static size_t least_contiguous_length(const struct line_problem *problem, const struct access *spectrum)
+static size_t least_contiguous_length(const struct line_problem *problem, const struct access *spectrum, bool is_fused)
 {
 	const bool is_single = type_is_single(spectrum->type);
 	const bool is_mainly_twos = problem->length >> __builtin_ctzll(problem->length) <= 5;
@@ -72,8 +72,9 @@ static size_t least_contiguous_length(const struct line_problem *problem, const 
 		return (is_single || type_is_complex(spectrum->type)) && problem->length != R2R_CODE_LENGTH ? 2 : 16;
 	if (problem->kind != TRANSFORM_COMPLEX)
 		return is_single ? 24 : 40;
+	/* A fused step leaves memory idle between its transforms, and only our kernels fetch the next block early. */
 	if (bytes > machine.l3_bytes / 4)
-		return is_single && is_mainly_twos ? 512 : 120;
+		return is_fused ? 24 : is_single && is_mainly_twos ? 512 : 120;
 	return !is_mainly_twos ? 300 : bytes > 4 * machine.l2_bytes && !is_single ? 2048 : 4096;
 }
 
@@ -107,7 +108,7 @@ static bool is_faster(const struct step *step, unsigned axis, bool is_fused)
 	if (!length_is_smooth(problem.length, LARGEST_FFTW_RADIX))
 		return 2 * lines >= lanes;
 	return 5 * lines >= 4 * lanes &&
-	       problem.length >= (is_contiguous(step, axis) ? least_contiguous_length(&problem, spectrum)
+	       problem.length >= (is_contiguous(step, axis) ? least_contiguous_length(&problem, spectrum, is_fused)
 							    : least_strided_length(&problem, spectrum, axis, is_fused));
 }
 

@@ -121,3 +121,13 @@ int devices_borrow(int (*function)(void *arg), void *arg)
 	TRY(move_to(devices.list, &own));
 	return move_back(own, function(arg));
 }
+
+int devices_prefer(int id, int (*function)(void *arg), void *arg)
+{
+	const struct device *device = devices_find(id);
+	CUcontext own;
+	if (!device)
+		return devices_borrow(function, arg);
+	TRY(move_to(device, &own));
+	return move_back(own, function(arg));
+}

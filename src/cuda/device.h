@@ -21,6 +21,8 @@ void device_share_context(const struct device *device);
 int devices_visit(int (*visit)(const struct device *device, void *arg), void *arg);
 /* Calls function with any of the devices current, for calls that need a context but do not mind which. */
 int devices_borrow(int (*function)(void *arg), void *arg);
+/* Calls function with one device current, or as devices_borrow() does if that one has not been added. */
+int devices_prefer(int id, int (*function)(void *arg), void *arg);
 
 /*
  * Takes the current device's lock for calls that load or unload code, and returns it to be unlocked. Under

@@ -2,6 +2,7 @@
 
 #include "base/affine.h"
 #include "base/error.h"
+#include "worker/vector.h"
 
 #define HAVE_NDIM_INTERFACE (STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4)
 
@@ -159,32 +160,6 @@ static unsigned merge_axes(const struct buffer *buffer, NDIM_EXTENT extent[DIMS 
 	return last + 1;
 }
 
-static struct starpu_data_interface_ops uncached_vector_ops;
-
-static void make_uncached_ops(void)
-{
-	uncached_vector_ops = starpu_interface_vector_ops;
-	uncached_vector_ops.dontcache = 1;
-}
-
-static bool has_finite_disk(void)
-{
-	for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-		if (starpu_node_get_kind(node) == STARPU_DISK_RAM && starpu_memory_get_total(node) > 0)
-			return true;
-	return false;
-}
-
-/* StarPU keeps a dead handle's place on a disk for another of the same size, and never frees it for any other. */
-static void register_uncached(starpu_data_handle_t *handle, NDIM_EXTENT count, size_t size)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, make_uncached_ops);
-	struct starpu_vector_interface vector = {
-		.id = STARPU_VECTOR_INTERFACE_ID, .nx = count, .elemsize = size, .allocsize = count * size};
-	starpu_data_register(handle, -1, &vector, &uncached_vector_ops);
-}
-
 int buffer_register(const struct buffer *buffer, starpu_data_handle_t *handle)
 {
 	TRY(buffer_check_size(buffer));
@@ -193,8 +168,8 @@ int buffer_register(const struct buffer *buffer, starpu_data_handle_t *handle)
 	int home = buffer->data ? STARPU_MAIN_RAM : -1;
 	uintptr_t pointer = (uintptr_t)buffer->data;
 	size_t size = buffer->element_size;
-	if (rank == 1 && home < 0 && has_finite_disk())
-		register_uncached(handle, n[0], size);
+	if (rank == 1 && home < 0)
+		vector_register(handle, n[0], size);
 	else if (rank == 1)
 		starpu_vector_data_register(handle, home, pointer, n[0], size);
 	else if (rank == 2)

@@ -43,5 +43,7 @@ bool gpus_pin(void *memory, size_t bytes);
 void gpus_unpin(void *memory, size_t bytes);
 /* False where one end of the memory is pinned and the other is not. */
 bool gpus_can_copy(const char *memory, size_t bytes);
+/* On any thread: copies from the host to a GPU that StarPU was given, and waits until the data is there. */
+int gpus_upload(int device, void *to, const void *from, size_t bytes);
 
 #endif

@@ -235,3 +235,22 @@ bool gpus_can_copy(const char *memory, size_t bytes)
 {
 	return !devices_borrow(compare_ends, &(struct range){(char *)memory, bytes});
 }
+
+struct upload {
+	void *to;
+	const void *from;
+	size_t bytes;
+};
+
+/* cudaMemcpy() may return once pageable data is staged, and the workers' streams do not wait for the default one. */
+static int upload_and_wait(void *arg)
+{
+	const struct upload *upload = arg;
+	TRY(cuda_check(cudaMemcpy(upload->to, upload->from, upload->bytes, cudaMemcpyDefault), "copying to a GPU"));
+	return cuda_check(cudaStreamSynchronize(NULL), "cudaStreamSynchronize");
+}
+
+int gpus_upload(int device, void *to, const void *from, size_t bytes)
+{
+	return devices_prefer(device, upload_and_wait, &(struct upload){to, from, bytes});
+}

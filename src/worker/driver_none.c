@@ -1,4 +1,5 @@
 /* Takes the place of driver_cuda.c in a build without CUDA. */
+#include "base/error.h"
 #include "worker/driver.h"
 
 const struct driver *const gpu_driver = NULL;
@@ -35,4 +36,12 @@ bool gpus_can_copy(const char *memory, size_t bytes)
 	(void)memory;
 	(void)bytes;
 	return false;
+}
+
+int gpus_upload(int device, void *to, const void *from, size_t bytes)
+{
+	(void)to;
+	(void)from;
+	(void)bytes;
+	return fail(ENOTSUP, "data must go to GPU %d, and starspec was built without CUDA", device);
 }

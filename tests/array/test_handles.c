@@ -241,6 +241,29 @@ static void a_handle_that_nothing_wrote_reads_as_zero(void **state)
 	assert_ok(starspec_array_destroy(x));
 }
 
+/* This is how StarPU-MPI delivers a message that came before its receive was posted. */
+static void a_handle_takes_packed_data_on_any_node(void **state)
+{
+	const struct starspec_options *options = options_of(state);
+#if STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4
+	const unsigned node = node_of(options);
+	double message[] = {3, -1, 4};
+	starpu_data_handle_t handle;
+	starspec_array_t x = array_of(STARSPEC_F64, 1, &(size_t){3}, (value_t[]){9, 9, 9});
+	assert_ok(starspec_array_handle(x, 0, &handle));
+	assert_int_equal(starpu_data_acquire_on_node(handle, (int)node, STARPU_W), 0);
+	assert_int_equal(starpu_data_peek_node(handle, node, message, sizeof message), 0);
+	starpu_data_release_on_node(handle, (int)node);
+	assert_ok(starspec_assign("x += 1", (struct starspec_arg[]){{.name = "x", .array = x}, {0}}, options));
+	assert_values(x, ((value_t[]){4, 0, 5}), 0);
+	destroy_arrays(x);
+#else
+	(void)options;
+	print_message("this StarPU has no starpu_data_peek_node()\n");
+	skip();
+#endif
+}
+
 static void info_tells_type_shape_and_tiling(void **state)
 {
 	(void)state;
@@ -269,6 +292,7 @@ int main(void)
 		ON_EACH_WORKER(tasks_keep_destroyed_data_alive),
 		ON_EACH_WORKER(what_was_not_written_reads_as_zero),
 		cmocka_unit_test(a_handle_that_nothing_wrote_reads_as_zero),
+		ON_EACH_WORKER(a_handle_takes_packed_data_on_any_node),
 		cmocka_unit_test(info_tells_type_shape_and_tiling),
 	};
 	return cmocka_run_group_tests(tests, start_runtime, stop_runtime);

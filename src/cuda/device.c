@@ -111,23 +111,22 @@ int devices_visit(int (*visit)(const struct device *device, void *arg), void *ar
 	return 0;
 }
 
+static int call_on(const struct device *device, int (*function)(void *arg), void *arg)
+{
+	CUcontext own;
+	TRY(move_to(device, &own));
+	return move_back(own, function(arg));
+}
+
 int devices_borrow(int (*function)(void *arg), void *arg)
 {
 	int id;
-	CUcontext own;
 	TRY(cuda_check(cudaGetDevice(&id), "cudaGetDevice"));
-	if (!devices.count || devices_find(id))
-		return function(arg);
-	TRY(move_to(devices.list, &own));
-	return move_back(own, function(arg));
+	return !devices.count || devices_find(id) ? function(arg) : call_on(devices.list, function, arg);
 }
 
 int devices_prefer(int id, int (*function)(void *arg), void *arg)
 {
 	const struct device *device = devices_find(id);
-	CUcontext own;
-	if (!device)
-		return devices_borrow(function, arg);
-	TRY(move_to(device, &own));
-	return move_back(own, function(arg));
+	return device ? call_on(device, function, arg) : devices_borrow(function, arg);
 }

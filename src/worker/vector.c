@@ -52,7 +52,6 @@ void vector_register(starpu_data_handle_t *handle, size_t count, size_t element_
 						 .nx = (NDIM_EXTENT)count,
 						 .elemsize = element_size,
 						 .allocsize = count * element_size};
-	/* StarPU keeps a dead handle's place on a disk for another of the same size, and never frees it for any other.
-	 */
+	/* StarPU keeps a dead handle's place on a disk for one of the same size, and never frees it for any other. */
 	starpu_data_register(handle, -1, &vector, has_finite_disk() ? &uncached_ops : &cached_ops);
 }

@@ -26,6 +26,10 @@ static void start_ranks(enum mpi_kind mpi, const char *host_mib)
 		MPI_Barrier(MPI_COMM_WORLD);
 	}
 	assert_int_equal(starpu_mpi_init_comm(NULL, NULL, 0, MPI_COMM_WORLD), 0);
+	if (mpi == CUDA_AWARE_MPI && !simulated_mpi_was_asked()) {
+		print_message("this StarPU-MPI does not ask whether MPI is CUDA-aware\n");
+		skip();
+	}
 }
 
 static int stop_ranks(void **state)
@@ -83,8 +87,6 @@ static void cuda_aware_messages_are_not_fetched_to_the_host(void **state)
 {
 	(void)state;
 	start_ranks(CUDA_AWARE_MPI, "512");
-	if (!simulated_mpi_was_asked())
-		skip();
 	const struct activity activity = activity_of_transforms();
 	const struct gpu_messages messages = simulated_take_messages();
 	assert_int_equal(activity.to_host, 0);
@@ -100,8 +102,6 @@ static void a_message_that_comes_early_reaches_its_gpu(void **state)
 	int rank, nothing = 0;
 	(void)state;
 	start_ranks(CUDA_AWARE_MPI, NULL);
-	if (!simulated_mpi_was_asked())
-		skip();
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	starspec_array_t a = array_of(STARSPEC_F64, 1, &(size_t){COUNT}, NULL);
 	assert_ok(

@@ -1,7 +1,7 @@
 #include "api/region.h"
 
 #include "api/check.h"
-#include "array/hold.h"
+#include "array/deadlock.h"
 #include "base/clock.h"
 #include "worker/worker.h"
 

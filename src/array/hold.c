@@ -1,8 +1,8 @@
 #include "array/hold.h"
 
+#include "array/deadlock.h"
 #include "array/order.h"
 #include "array/piece.h"
-#include "base/lru.h"
 #include "base/memory.h"
 #include "worker/affinity.h"
 #include "worker/ledger.h"
@@ -20,111 +20,12 @@ struct held_tile {
 };
 
 struct hold {
-	struct hold *next;
 	struct starspec_array *array; /* whose `hold` this is, if anyone's */
-	struct lru delayed[2];	      /* the data, retained, whose next read [0] and write [1] would wait for it */
-	pthread_t thread;
-	bool blocks_tasks;
+	struct waiters waiters;
 	sem_t arrived;
 	size_t count;
 	struct held_tile tiles[];
 };
-
-/* Under the submission lock. */
-static struct hold *holds;
-
-static bool delays(struct hold *hold, const struct datum *datum, bool writes)
-{
-	return lru_find(&hold->delayed[writes], &datum, sizeof(struct datum *)) != NULL;
-}
-
-static bool is_own(const struct hold *hold)
-{
-	return pthread_equal(hold->thread, pthread_self());
-}
-
-bool holds_delay(const struct datum *datum)
-{
-	struct hold *hold = holds;
-	while (hold && !delays(hold, datum, true))
-		hold = hold->next;
-	return hold != NULL;
-}
-
-bool holds_delay_storage(const struct storage *storage)
-{
-	for (size_t i = 0; holds && storage->tiles && i < storage->tile_count; i++)
-		if (holds_delay(storage->tiles[i]))
-			return true;
-	return false;
-}
-
-static int note_delay(struct hold *hold, struct datum *datum, bool writes)
-{
-	if (delays(hold, datum, writes))
-		return 0;
-	TRY(lru_insert(&hold->delayed[writes], &datum, sizeof(struct datum *), datum));
-	datum_retain(datum);
-	return 0;
-}
-
-/* A later write waits for any access, and a later read for a write. */
-static int note_access(struct hold *hold, struct datum *datum, bool writes)
-{
-	TRY(note_delay(hold, datum, true));
-	return writes ? note_delay(hold, datum, false) : 0;
-}
-
-static bool delays_task(struct hold *hold, const struct program *program, struct datum *const *data)
-{
-	for (unsigned b = 0; b < program->buffer_count; b++)
-		if (delays(hold, data[b], program->buffers[b].usage.writes))
-			return true;
-	return false;
-}
-
-void holds_note_task(const struct program *program, struct datum *const *data)
-{
-	for (struct hold *hold = holds; hold; hold = hold->next) {
-		if (!delays_task(hold, program, data))
-			continue;
-		hold->blocks_tasks = true;
-		/* The task is submitted, so all that a lack of memory can cost is a warning of deadlock. */
-		for (unsigned b = 0; b < program->buffer_count; b++)
-			(void)note_access(hold, data[b], program->buffers[b].usage.writes);
-	}
-}
-
-void holds_note_transfers(struct datum *shard, bool writes, struct datum *staging)
-{
-	for (struct hold *hold = holds; hold; hold = hold->next) {
-		if (!delays(hold, shard, writes) && !(staging && delays(hold, staging, true)))
-			continue;
-		hold->blocks_tasks = true;
-		(void)note_access(hold, shard, writes);
-		if (staging)
-			(void)note_access(hold, staging, true);
-	}
-}
-
-int holds_check_task(const struct program *program, struct datum *const *data)
-{
-	for (struct hold *hold = holds; hold; hold = hold->next)
-		if (is_own(hold) && delays_task(hold, program, data))
-			return fail(EDEADLK,
-				    "the task would wait for data that this thread has acquired; release that first");
-	return 0;
-}
-
-int holds_check_none_block(void)
-{
-	bool blocks = false;
-	submission_lock();
-	for (const struct hold *hold = holds; hold; hold = hold->next)
-		blocks |= hold->blocks_tasks && is_own(hold);
-	submission_unlock();
-	return blocks ? fail(EDEADLK, "a task waits for an array that this thread has acquired; release it first") : 0;
-}
 
 static void announce(void *arg)
 {
@@ -141,10 +42,7 @@ static int check_tile(struct held_tile *tile, enum starpu_data_access_mode wante
 		tile->clear = tile->mode != STARPU_W;
 		tile->mode = STARPU_W;
 	}
-	for (struct hold *other = holds; other; other = other->next)
-		if (is_own(other) && delays(other, tile->datum, tile->mode & STARPU_W))
-			return fail(EDEADLK, "array waits for data that this thread has acquired; release that first");
-	return 0;
+	return holds_check_access(tile->datum, tile->mode & STARPU_W);
 }
 
 /* All tiles join the order of tasks at one point, or a task on two of them could come between. */
@@ -152,10 +50,9 @@ static int request(struct hold *hold, enum starpu_data_access_mode wanted, size_
 {
 	for (size_t i = 0; i < hold->count; i++) {
 		TRY(check_tile(&hold->tiles[i], wanted));
-		TRY(note_access(hold, hold->tiles[i].datum, hold->tiles[i].mode & STARPU_W));
+		TRY(waiters_note_access(&hold->waiters, hold->tiles[i].datum, hold->tiles[i].mode & STARPU_W));
 	}
-	hold->next = holds;
-	holds = hold;
+	waiters_watch(&hold->waiters);
 	for (; *requested < hold->count; ++*requested) {
 		const struct held_tile *tile = &hold->tiles[*requested];
 		int status = starpu_data_acquire_on_node_cb(tile->datum->handle, STARPU_MAIN_RAM, tile->mode, announce,
@@ -169,18 +66,10 @@ static int request(struct hold *hold, enum starpu_data_access_mode wanted, size_
 
 static void hold_release(struct hold *hold)
 {
-	submission_lock();
-	for (struct hold **link = &holds; *link; link = &(*link)->next)
-		if (*link == hold) {
-			*link = hold->next;
-			break;
-		}
-	submission_unlock();
+	waiters_unwatch(&hold->waiters);
 	for (size_t i = 0; i < hold->count; i++)
 		starpu_data_release_on_node(hold->tiles[i].datum->handle, STARPU_MAIN_RAM);
-	for (size_t i = 0; i < COUNT_OF(hold->delayed); i++)
-		while (hold->delayed[i].oldest)
-			datum_release(lru_remove(&hold->delayed[i], hold->delayed[i].oldest));
+	waiters_free(&hold->waiters);
 	if (hold->array)
 		hold->array->hold = NULL;
 	(void)sem_destroy(&hold->arrived);
@@ -334,7 +223,7 @@ static int hold_take(const struct starspec_array *array, const struct piece *pie
 	if (!hold)
 		return -ENOMEM;
 	hold->count = count;
-	hold->thread = pthread_self();
+	hold->waiters = (struct waiters){.hold = hold, .thread = pthread_self()};
 	(void)sem_init(&hold->arrived, 0, 0);
 	size_t requested = 0;
 	int status = list_tiles(hold, array, pieces, wanted);
@@ -403,8 +292,8 @@ int array_flush(struct starspec_array *array)
 
 void holds_release_all(void)
 {
-	while (holds)
-		hold_release(holds);
+	while (holds_newest())
+		hold_release(holds_newest());
 }
 
 static int transfer_piece(const struct starspec_array *array, const struct piece *piece, void *packed,

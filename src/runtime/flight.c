@@ -1,6 +1,6 @@
 #include "runtime/flight.h"
 
-#include "array/hold.h"
+#include "array/deadlock.h"
 #include "base/settings.h"
 #include "worker/worker.h"
 

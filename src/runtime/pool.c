@@ -1,6 +1,6 @@
 #include "runtime/pool.h"
 
-#include "array/hold.h"
+#include "array/deadlock.h"
 #include "base/lru.h"
 #include "base/memory.h"
 

@@ -1,5 +1,5 @@
 /* From jobs to StarPU's tasks. */
-#include "array/hold.h"
+#include "array/deadlock.h"
 #include "array/order.h"
 #include "base/memory.h"
 #include "codelets/codelets.h"

@@ -1,6 +1,6 @@
 #include "tiling/run/events.h"
 
-#include "array/hold.h"
+#include "array/deadlock.h"
 #include "runtime/job.h"
 #include "tiling/run/capacity.h"
 #include "tiling/run/message.h"

@@ -1,7 +1,7 @@
 /* Binds a plan to arrays and exchange buffers, and submits it. */
 #include "tiling/run/tiled.h"
 
-#include "array/hold.h"
+#include "array/deadlock.h"
 #include "array/order.h"
 #include "base/memory.h"
 #include "base/settings.h"

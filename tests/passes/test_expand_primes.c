@@ -35,12 +35,19 @@ static size_t length_for(size_t n, unsigned halved)
 	return length;
 }
 
-CASE(convolutions_are_as_short_as_they_can_be)
+CASE(convolutions_are_short)
 {
 	assert_int_equal(length_for(1021, 0), 2048);
 	assert_int_equal(length_for(257, 0), 512);
 	assert_int_equal(length_for(263, 0), 560);
 	assert_int_equal(length_for(1021, X), 1536);
+}
+
+CASE(a_power_of_two_is_worth_a_few_more_points)
+{
+	assert_int_equal(length_for(1952, 0), 4096);
+	assert_int_equal(length_for(449, 0), 1024);
+	assert_int_equal(length_for(433, 0), 864);
 }
 
 CASE(a_transform_in_place_needs_only_its_tables)
@@ -167,7 +174,8 @@ CASE(nothing_changes_without_fusion)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		ENTRY(convolutions_are_as_short_as_they_can_be),
+		ENTRY(convolutions_are_short),
+		ENTRY(a_power_of_two_is_worth_a_few_more_points),
 		ENTRY(a_transform_in_place_needs_only_its_tables),
 		ENTRY(a_filter_in_place_joins_the_inverse),
 		ENTRY(a_filtered_spectrum_that_is_kept_is_stored),

@@ -31,6 +31,12 @@ int bluestein_length(const struct transform *transform, const size_t shape[DIMS]
 	const size_t n = shape[axis], distances = has_axis(transform->halved, axis) ? n + n / 2 : 2 * n - 2;
 	TRY(next_fast_length(divide_up(distances, LENGTH_UNIT), length));
 	*length *= LENGTH_UNIT;
+	/* A power of two needs so much less arithmetic that it is worth a seventh more points. */
+	size_t power = LENGTH_UNIT;
+	while (power < *length)
+		power *= 2;
+	if (power - *length <= *length / 7)
+		*length = power;
 	return 0;
 }
 

@@ -73,6 +73,25 @@ CASE(a_prime_that_it_is_fast_on_does_not)
 	assert_string_equal(chosen(), "F");
 }
 
+CASE(the_same_prime_does_in_float)
+{
+	sketch_arrays("ab", STARSPEC_C64, EXTENTS(37, 400000));
+	forward("b", "a", X);
+	assert_string_equal(chosen(), "P 1x 2x");
+}
+
+CASE(the_same_prime_does_on_a_strided_axis)
+{
+	plain(EXTENTS(128, 37, 2000), Y);
+	assert_string_equal(chosen(), "P 1y 2y");
+}
+
+CASE(a_power_of_a_small_prime_stays_with_the_library)
+{
+	plain(EXTENTS(529, 16000), X);
+	assert_string_equal(chosen(), "F");
+}
+
 CASE(a_convolution_of_small_planes_is_one_kernel)
 {
 	convolution(EXTENTS(48, 40, 4096), XY);
@@ -185,6 +204,9 @@ int main(void)
 		ENTRY(small_primes_get_our_kernel),
 		ENTRY(a_prime_that_the_library_is_slow_on_becomes_a_convolution),
 		ENTRY(a_prime_that_it_is_fast_on_does_not),
+		ENTRY(the_same_prime_does_in_float),
+		ENTRY(the_same_prime_does_on_a_strided_axis),
+		ENTRY(a_power_of_a_small_prime_stays_with_the_library),
 		ENTRY(a_convolution_of_small_planes_is_one_kernel),
 		ENTRY(a_real_plane_is_halved_on_chip),
 		ENTRY(less_shared_memory_gives_lines),

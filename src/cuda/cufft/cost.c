@@ -7,6 +7,10 @@
 #include "cuda/cufft/layout.h"
 #include "cuda/target.h"
 
+#include <math.h>
+
+enum { LARGEST_SMALL_PRIME = 31 };
+
 struct factors {
 	size_t largest; /* prime; or the product of those above CUFFT_LARGEST_RADIX */
 	unsigned kinds;
@@ -24,25 +28,56 @@ static struct factors factors_of(size_t length)
 	return length > 1 ? (struct factors){length, factors.kinds + 1} : factors;
 }
 
-static double passes_for_factors(size_t length, size_t line_bytes, bool is_strided)
+struct line {
+	size_t length, bytes;
+	bool is_strided, is_single;
+};
+
+static double passes_for_small_primes(const struct line *line, struct factors factors)
 {
-	const struct factors factors = factors_of(length);
-	if (factors.largest > CUFFT_LARGEST_RADIX)
-		return length <= 256 ? 2.9 : length <= 1024 ? 3.6 : line_bytes <= 32 << 10 ? 4.2 : 6;
-	if (factors.largest == length)
-		return length < 60 ? 1.05 : (double)length / 19;
-	if (factors.largest > 31)
-		return 1 + (double)factors.largest / 20;
+	if (factors.kinds == 1)
+		return 1.03;
 	if (factors.largest > 7)
-		return length > 256 ? 2.5 : is_strided ? 1.6 : 1.1;
-	return factors.kinds == 1 || length <= 256 ? 1.03 : factors.kinds == 2 ? 1.15 : 1.4;
+		return line->length > 256 ? 2.5 : line->is_strided ? 1.6 : 1.1;
+	if (line->length <= 256)
+		return 1.03;
+	return factors.kinds == 2 || (line->is_single && !line->is_strided) ? 1.15 : 1.4;
 }
 
-static double slowing_by_length(size_t length, size_t line_bytes, bool is_strided)
+static double passes_for_convolution(const struct line *line)
 {
-	if (is_strided)
+	return line->length <= 256 ? 2.7 : line->length <= 1024 ? 3.6 : line->bytes <= 32 << 10 ? 4.2 : 6;
+}
+
+static double passes_for_large_primes(const struct line *line, struct factors factors)
+{
+	const double prime = (double)factors.largest;
+	if (factors.largest > CUFFT_LARGEST_RADIX)
+		return passes_for_convolution(line);
+	if (factors.kinds > 1)
+		return fmax(1 + prime / 20, passes_for_convolution(line));
+	if (factors.largest < line->length)
+		return prime / 25;
+	if (factors.largest > 50)
+		return prime / 19;
+	return line->is_single || line->is_strided ? 2.4 : 1.05;
+}
+
+/* Arithmetic bounds the large primes, and floats need more of it for the same bytes. */
+static double passes_for_factors(const struct line *line)
+{
+	const struct factors factors = factors_of(line->length);
+	if (factors.largest <= LARGEST_SMALL_PRIME)
+		return passes_for_small_primes(line, factors);
+	return (line->is_single ? 1.25 : 1) * passes_for_large_primes(line, factors);
+}
+
+static double slowing_by_length(const struct line *line)
+{
+	const size_t length = line->length;
+	if (line->is_strided)
 		return length <= 64 ? 1.05 : length <= 512 ? 1.12 : length <= 1024 ? 1.6 : length <= 4096 ? 2 : 4.3;
-	return line_bytes <= 64 << 10 ? 1 : line_bytes <= 160 << 10 ? 1.5 : length < 1 << 19 ? 2.2 : 3;
+	return line->bytes <= 64 << 10 ? 1 : line->bytes <= 160 << 10 ? 1.5 : length < 1 << 19 ? 2.2 : 3;
 }
 
 double cufft_seconds(const struct step *step, const struct slot *slots)
@@ -54,11 +89,12 @@ double cufft_seconds(const struct step *step, const struct slot *slots)
 	double passes = !cufft_describe(step, &calls) && cufft_mixes_lines(&calls.problem) ? 3 : 0;
 	(void)slots;
 	for (unsigned d = 0; d < DIMS; d++) {
-		const size_t length = step->shape[d], line_bytes = spectrum->layout.shape[d] * size;
-		const bool is_strided = spectrum->layout.stride[d] != (ptrdiff_t)size;
-		if (has_axis(step->transform.axes, d) && length > 1)
-			passes += passes_for_factors(length, line_bytes, is_strided) *
-				  slowing_by_length(length, line_bytes, is_strided);
+		const struct line line = {.length = step->shape[d],
+					  .bytes = spectrum->layout.shape[d] * size,
+					  .is_strided = spectrum->layout.stride[d] != (ptrdiff_t)size,
+					  .is_single = type_is_single(spectrum->type)};
+		if (has_axis(step->transform.axes, d) && line.length > 1)
+			passes += passes_for_factors(&line) * slowing_by_length(&line);
 	}
 	return passes * 2 * (double)access_bytes(spectrum) / target_rates().bytes_per_second;
 }

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -9,7 +10,7 @@
 #include <stdio.h>
 
 /* NVRTC needs more stack than the caller, or a C library's default, may have. */
-enum { MAX_THREADS = 12, STACK_BYTES = 16 << 20 };
+enum { MAX_THREADS = 12, STACK_BYTES = 16 << 20, WAIT_NANOSECONDS = 1000000 };
 
 struct jobs {
 	int (*run)(void *context, unsigned index);
@@ -54,7 +55,19 @@ static size_t start_threads(struct jobs *jobs, pthread_t threads[MAX_THREADS])
 	return started;
 }
 
-int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned index), void *context)
+static void join(pthread_t thread, void (*meanwhile)(void))
+{
+	for (;;) {
+		const struct timespec deadline = clock_deadline(CLOCK_REALTIME, WAIT_NANOSECONDS);
+		if (pthread_timedjoin_np(thread, NULL, &deadline) != ETIMEDOUT)
+			return;
+		if (meanwhile)
+			meanwhile();
+	}
+}
+
+int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned index), void *context,
+		 void (*meanwhile)(void))
 {
 	struct jobs jobs = {.run = job, .context = context, .count = count};
 	pthread_t others[MAX_THREADS];
@@ -62,7 +75,7 @@ int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned
 	if (!started)
 		work(&jobs);
 	while (started)
-		(void)pthread_join(others[--started], NULL);
+		join(others[--started], meanwhile);
 	if (jobs.status)
 		error_set("%s", jobs.message);
 	return jobs.status;

@@ -6,9 +6,10 @@
 
 /*
  * Calls job for each index below count: on the calling thread or, with spread, on as many new ones as it has cores,
- * with large stacks. No job starts after one has failed; that one's status is returned, and its message becomes the
- * caller's.
+ * with large stacks. The caller then runs `meanwhile`, if any, every millisecond until they have ended.
+ * No job starts after one has failed; that one's status is returned, and its message becomes the caller's.
  */
-int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned index), void *context);
+int parallel_for(unsigned count, bool spread, int (*job)(void *context, unsigned index), void *context,
+		 void (*meanwhile)(void));
 
 #endif

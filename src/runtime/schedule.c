@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "ir/cost.h"
 #include "worker/helpers.h"
+#include "worker/sleep.h"
 
 static int prepare_step(void *context, unsigned index)
 {
@@ -39,7 +40,10 @@ static int build(const struct program *program, const struct sequence *steps, st
 	if (!schedule->prepared || !schedule->regions)
 		return -ENOMEM;
 	/* Compiling a kernel can take seconds, and a chain has many. */
-	TRY(parallel_for(sequence->step_count, backend->compiles, prepare_step, schedule));
+	const int status =
+		parallel_for(sequence->step_count, backend->compiles, prepare_step, schedule, sleeps_note_compiling);
+	sleeps_note_compiled();
+	TRY(status);
 	guess_times(schedule);
 	return arena_lay_out(sequence, schedule->regions, &schedule->arena_bytes);
 }

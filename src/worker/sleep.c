@@ -1,5 +1,6 @@
 #include "worker/sleep.h"
 
+#include "base/clock.h"
 #include "worker/worker.h"
 
 enum {
@@ -19,7 +20,7 @@ enum {
 static _Alignas(64) atomic_long streak;
 static _Alignas(64) atomic_int sleep_count;
 static atomic_long needed_streak = LEAST_STREAK;
-static atomic_bool is_quiet, saw_stranger;
+static atomic_bool is_quiet, is_compiling, saw_stranger;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t roused = PTHREAD_COND_INITIALIZER;
 
@@ -51,13 +52,10 @@ static void sleep_until_roused(void)
 
 static void keep_watch(void)
 {
-	for (long spells = 0, seen = streak - 1; spells < MAX_SPELLS && is_quiet && seen != streak; spells++) {
-		struct timespec deadline = {0};
+	for (long spells = 0, seen = streak - 1; is_quiet && (is_compiling || (spells < MAX_SPELLS && seen != streak));
+	     spells++) {
+		const struct timespec deadline = clock_deadline(CLOCK_MONOTONIC, SPELL_NANOSECONDS);
 		seen = streak;
-		(void)clock_gettime(CLOCK_MONOTONIC, &deadline);
-		deadline.tv_nsec += SPELL_NANOSECONDS;
-		deadline.tv_sec += deadline.tv_nsec / 1000000000;
-		deadline.tv_nsec %= 1000000000;
 		pthread_mutex_lock(&lock);
 		if (is_quiet)
 			(void)pthread_cond_clockwait(&roused, &lock, CLOCK_MONOTONIC, &deadline);
@@ -122,4 +120,19 @@ void sleeps_note_gpu_task(bool is_short, int ready)
 	} else if (!has_stranger && !atomic_exchange(&is_quiet, true)) {
 		send_sleep(0);
 	}
+}
+
+void sleeps_note_compiling(void)
+{
+	is_compiling = true;
+	if (starpu_task_nready() > sleep_count)
+		sleeps_end();
+	else if (++streak >= LEAST_STREAK && !sleep_count && workers_may_send() && !atomic_exchange(&is_quiet, true))
+		send_sleep(0);
+}
+
+void sleeps_note_compiled(void)
+{
+	if (atomic_exchange(&is_compiling, false))
+		sleeps_reset();
 }

@@ -48,7 +48,7 @@ struct trial *trials_prepare(const struct recipe *recipes, size_t count)
 	assert_non_null(trials);
 	for (size_t i = 0; i < count; i++)
 		fused_model_build(&trials[i].model, &recipes[i]);
-	if (parallel_for(count, true, prepare_trial, trials))
+	if (parallel_for(count, true, prepare_trial, trials, NULL))
 		fail_msg("%s", error_message());
 	return trials;
 }

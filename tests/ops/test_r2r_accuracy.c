@@ -35,7 +35,7 @@ static void check_length(size_t length, const struct starspec_options *options)
 	}
 	/* A first round on all cores compiles the kernels side by side. */
 	if (options->where == STARPU_CUDA)
-		assert_ok(parallel_for(count, true, submit, trials));
+		assert_ok(parallel_for(count, true, submit, trials, NULL));
 	for (const struct trial *trial = trials; trial < trials + count; trial++)
 		check_r2r(&seed, STARSPEC_FORWARD, trial->out, trial->in, &trial->spec, options);
 	destroy_samples();

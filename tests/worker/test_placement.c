@@ -1,5 +1,7 @@
 /* With nothing set, work goes where it ends soonest. Each case is one in which the other choice is many times slower.
  */
+#include "worker/sleep.h"
+
 #include "tests/samples.h"
 
 #include <stdatomic.h>
@@ -217,6 +219,36 @@ static void the_applications_tasks_do_not_wait_for_a_run_of_short_ones(void **st
 	destroy_samples();
 }
 
+static void compile_until_asleep(void)
+{
+	for (int patience = 10000; patience && starpu_task_nready() < 2; patience--) {
+		sleeps_note_compiling();
+		usleep(1000);
+	}
+	/* A sleep that nothing prolongs would be over by then. */
+	usleep(20000);
+	assert_int_equal(starpu_task_nready(), 2);
+}
+
+static void idle_workers_sleep_while_kernels_compile(void **state)
+{
+	static struct starpu_codelet codelet = {.cpu_funcs = {note_turn}};
+	atomic_ulong turn = 0;
+	(void)state;
+	start_with((const char *[]){"STARPU_NCPU", "2", NULL});
+	compile_until_asleep();
+	struct starpu_task *task = starpu_task_create();
+	task->cl = &codelet;
+	task->cl_arg = &turn;
+	assert_ok(starpu_task_submit(task));
+	sleeps_note_compiling();
+	assert_ok(starpu_task_wait_for_all());
+	assert_true(turn);
+	compile_until_asleep();
+	sleeps_note_compiled();
+	assert_ok(starpu_task_wait_for_all());
+}
+
 static void the_description_says_where_and_why(void **state)
 {
 	for (int is_on = 0; is_on < 2; is_on++) {
@@ -243,6 +275,7 @@ int main(void)
 		RESTARTING(a_gpus_tasks_keep_their_priorities_and_spread, on_cuda),
 		RESTARTING(the_exported_codelets_are_placed_too, on_cuda),
 		RESTARTING(the_applications_tasks_do_not_wait_for_a_run_of_short_ones, on_cuda),
+		RESTARTING(idle_workers_sleep_while_kernels_compile, on_cpu),
 		RESTARTING(the_description_says_where_and_why, on_cuda)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,8 +7,6 @@
 #include "cuda/cufft/layout.h"
 #include "cuda/target.h"
 
-#include <math.h>
-
 enum { LARGEST_SMALL_PRIME = 31 };
 
 struct factors {
@@ -44,23 +42,19 @@ static double passes_for_small_primes(const struct line *line, struct factors fa
 	return factors.kinds == 2 || (line->is_single && !line->is_strided) ? 1.15 : 1.4;
 }
 
-static double passes_for_convolution(const struct line *line)
-{
-	return line->length <= 256 ? 2.7 : line->length <= 1024 ? 3.6 : line->bytes <= 32 << 10 ? 4.2 : 6;
-}
-
 static double passes_for_large_primes(const struct line *line, struct factors factors)
 {
+	const size_t length = line->length;
 	const double prime = (double)factors.largest;
 	if (factors.largest > CUFFT_LARGEST_RADIX)
-		return passes_for_convolution(line);
+		return length <= 256 ? 2.7 : length <= 1024 ? 3.6 : line->bytes <= 32 << 10 ? 4.2 : 6;
 	if (factors.kinds > 1)
-		return fmax(1 + prime / 20, passes_for_convolution(line));
-	if (factors.largest < line->length)
+		return (factors.kinds > 2 ? 2.8 : 1.8) + prime / 25;
+	if (factors.largest < length)
 		return prime / 25;
 	if (factors.largest > 50)
 		return prime / 19;
-	return line->is_single || line->is_strided ? 2.4 : 1.05;
+	return line->is_single || line->is_strided ? 2.7 : 1.05;
 }
 
 /* Arithmetic bounds the large primes, and floats need more of it for the same bytes. */

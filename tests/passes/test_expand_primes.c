@@ -48,6 +48,7 @@ CASE(a_power_of_two_is_worth_a_few_more_points)
 	assert_int_equal(length_for(1952, 0), 4096);
 	assert_int_equal(length_for(449, 0), 1024);
 	assert_int_equal(length_for(433, 0), 864);
+	assert_true(length_for(57331, 0) < 131072);
 }
 
 CASE(a_transform_in_place_needs_only_its_tables)

@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* Every back end is fastest on lengths with several twos. */
-enum { LENGTH_UNIT = 16 };
+enum { LENGTH_UNIT = 16, LONGEST_POWER = 8192 };
 
 struct convolution {
 	struct sequence *sequence;
@@ -31,11 +31,12 @@ int bluestein_length(const struct transform *transform, const size_t shape[DIMS]
 	const size_t n = shape[axis], distances = has_axis(transform->halved, axis) ? n + n / 2 : 2 * n - 2;
 	TRY(next_fast_length(divide_up(distances, LENGTH_UNIT), length));
 	*length *= LENGTH_UNIT;
-	/* A power of two needs so much less arithmetic that it is worth a seventh more points. */
+	/* A power of two needs so much less arithmetic that it is worth a seventh more points. A long one might no
+	 * longer fit a cache. */
 	size_t power = LENGTH_UNIT;
-	while (power < *length)
+	while (power < *length && power < LONGEST_POWER)
 		power *= 2;
-	if (power - *length <= *length / 7)
+	if (power > *length && power - *length <= *length / 7)
 		*length = power;
 	return 0;
 }

@@ -15,6 +15,8 @@ enum {
 	/* A sleep ends after a spell in which no GPU has finished a task, and in any case after some. */
 	SPELL_NANOSECONDS = 300000,
 	MAX_SPELLS = 200,
+	/* Between two sleeps of one compilation, a thread that waits for all tasks gets this long to return. */
+	AWAKE_MILLISECONDS = 3,
 };
 
 static _Alignas(64) atomic_long streak;
@@ -52,7 +54,7 @@ static void sleep_until_roused(void)
 
 static void keep_watch(void)
 {
-	for (long spells = 0, seen = streak - 1; is_quiet && (is_compiling || (spells < MAX_SPELLS && seen != streak));
+	for (long spells = 0, seen = streak - 1; spells < MAX_SPELLS && is_quiet && (is_compiling || seen != streak);
 	     spells++) {
 		const struct timespec deadline = clock_deadline(CLOCK_MONOTONIC, SPELL_NANOSECONDS);
 		seen = streak;
@@ -124,10 +126,14 @@ void sleeps_note_gpu_task(bool is_short, int ready)
 
 void sleeps_note_compiling(void)
 {
+	/* A paused worker would keep its sleep queued, and a wait for all tasks would never end. */
+	if (!WORKERS_SHOW_PAUSES || workers_are_paused())
+		return;
 	is_compiling = true;
 	if (starpu_task_nready() > sleep_count)
 		sleeps_end();
-	else if (++streak >= LEAST_STREAK && !sleep_count && workers_may_send() && !atomic_exchange(&is_quiet, true))
+	else if (++streak >= AWAKE_MILLISECONDS && !sleep_count && workers_may_send() &&
+		 !atomic_exchange(&is_quiet, true))
 		send_sleep(0);
 }
 

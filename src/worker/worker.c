@@ -246,7 +246,7 @@ int worker_check_may_block(const char *call)
 
 bool workers_are_paused(void)
 {
-#if STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4
+#if WORKERS_SHOW_PAUSES
 	return starpu_is_paused();
 #else
 	return false;

@@ -104,6 +104,7 @@ int worker_current(struct worker **worker);
 /* On a worker, or in a task's callback, where a blocking call gets -EDEADLK. */
 bool worker_is_in_task(void);
 int worker_check_may_block(const char *call);
+#define WORKERS_SHOW_PAUSES (STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4)
 bool workers_are_paused(void);
 /* -EDEADLK where StarPU is known to be paused, so that waiting for a task would never end. */
 int workers_check_running(void);

@@ -1,6 +1,7 @@
 /* With nothing set, work goes where it ends soonest. Each case is one in which the other choice is many times slower.
  */
 #include "worker/sleep.h"
+#include "worker/worker.h"
 
 #include "tests/samples.h"
 
@@ -221,13 +222,12 @@ static void the_applications_tasks_do_not_wait_for_a_run_of_short_ones(void **st
 
 static void compile_until_asleep(void)
 {
-	for (int patience = 10000; patience && starpu_task_nready() < 2; patience--) {
+	int patience = 10000;
+	for (; patience && starpu_task_nready() < 2; patience--) {
 		sleeps_note_compiling();
 		usleep(1000);
 	}
-	/* A sleep that nothing prolongs would be over by then. */
-	usleep(20000);
-	assert_int_equal(starpu_task_nready(), 2);
+	assert_true(patience);
 }
 
 static void idle_workers_sleep_while_kernels_compile(void **state)
@@ -235,6 +235,10 @@ static void idle_workers_sleep_while_kernels_compile(void **state)
 	static struct starpu_codelet codelet = {.cpu_funcs = {note_turn}};
 	atomic_ulong turn = 0;
 	(void)state;
+	if (!WORKERS_SHOW_PAUSES) {
+		print_message("this StarPU cannot say whether it is paused\n");
+		skip();
+	}
 	start_with((const char *[]){"STARPU_NCPU", "2", NULL});
 	compile_until_asleep();
 	struct starpu_task *task = starpu_task_create();
@@ -245,8 +249,22 @@ static void idle_workers_sleep_while_kernels_compile(void **state)
 	assert_ok(starpu_task_wait_for_all());
 	assert_true(turn);
 	compile_until_asleep();
-	sleeps_note_compiled();
+	/* A sleep ends by itself, so this returns in the midst of compiling. */
 	assert_ok(starpu_task_wait_for_all());
+	sleeps_note_compiled();
+}
+
+static void paused_workers_are_sent_no_sleep(void **state)
+{
+	(void)state;
+	start_with((const char *[]){"STARPU_NCPU", "2", NULL});
+	starpu_pause();
+	for (int i = 0; i < 100; i++)
+		sleeps_note_compiling();
+	sleeps_note_compiled();
+	const int submitted = starpu_task_nsubmitted();
+	starpu_resume();
+	assert_int_equal(submitted, 0);
 }
 
 static void the_description_says_where_and_why(void **state)
@@ -276,6 +294,7 @@ int main(void)
 		RESTARTING(the_exported_codelets_are_placed_too, on_cuda),
 		RESTARTING(the_applications_tasks_do_not_wait_for_a_run_of_short_ones, on_cuda),
 		RESTARTING(idle_workers_sleep_while_kernels_compile, on_cpu),
+		RESTARTING(paused_workers_are_sent_no_sleep, on_cpu),
 		RESTARTING(the_description_says_where_and_why, on_cuda)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -258,6 +258,8 @@ static void paused_workers_are_sent_no_sleep(void **state)
 {
 	(void)state;
 	start_with((const char *[]){"STARPU_NCPU", "2", NULL});
+	/* StarPU may still be counting a task of the start that has just ended. */
+	assert_ok(starpu_task_wait_for_all());
 	starpu_pause();
 	for (int i = 0; i < 100; i++)
 		sleeps_note_compiling();

@@ -86,6 +86,12 @@ CASE(the_same_prime_does_on_a_strided_axis)
 	assert_string_equal(chosen(), "P 1y 2y");
 }
 
+CASE(a_multiple_of_that_prime_does_too)
+{
+	plain(EXTENTS(17 * 37, 13000), X);
+	assert_string_equal(chosen(), "P 1x 2x");
+}
+
 CASE(a_power_of_a_small_prime_stays_with_the_library)
 {
 	plain(EXTENTS(529, 16000), X);
@@ -206,6 +212,7 @@ int main(void)
 		ENTRY(a_prime_that_it_is_fast_on_does_not),
 		ENTRY(the_same_prime_does_in_float),
 		ENTRY(the_same_prime_does_on_a_strided_axis),
+		ENTRY(a_multiple_of_that_prime_does_too),
 		ENTRY(a_power_of_a_small_prime_stays_with_the_library),
 		ENTRY(a_convolution_of_small_planes_is_one_kernel),
 		ENTRY(a_real_plane_is_halved_on_chip),
